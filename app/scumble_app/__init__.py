@@ -1,0 +1,1 @@
+"""Scumble's front ends: the command line and the window."""

@@ -1,0 +1,45 @@
+"""A bounded store of derived arrays in the user's cache folder. It may be deleted at any time."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from scumble.arrays import Array
+from scumble.files.atomic import replacing
+
+LIMIT = 4 << 30  # bytes
+
+
+def folder() -> Path:
+    return Path(os.environ.get("SCUMBLE_CACHE") or platformdirs.user_cache_dir("scumble"))
+
+
+def cached(name: str, function: Callable[[Array], Array], argument: Array, store: bool) -> Array:
+    """`function(argument)`, looked up by `name` and the argument's content."""
+    digest = hashlib.sha256(f"{name} {argument.shape} {argument.dtype}".encode())
+    digest.update(np.ascontiguousarray(argument).data)
+    path = folder() / "features" / f"{digest.hexdigest()[:32]}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        os.utime(path)
+        return np.asarray(np.load(path, mmap_mode="r"))
+    result = function(argument)
+    if store:
+        # A full or read-only cache costs time, but must not stop the work.
+        with suppress(OSError), replacing(path, durable=False) as file:
+            np.save(file, result)
+    return result
+
+
+def prune(limit: int = LIMIT) -> None:
+    """Delete the least recently used arrays until the rest fit in `limit` bytes."""
+    with suppress(OSError):
+        entries = [(path.stat(), path) for path in (folder() / "features").iterdir()]
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            limit -= status.st_size
+            if limit < 0:
+                path.unlink()

@@ -1,0 +1,1 @@
+"""The Robust P^N energy and its minimisation."""

@@ -1,0 +1,1 @@
+"""What is measured on an image before any class is known."""

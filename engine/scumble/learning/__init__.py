@@ -1,0 +1,1 @@
+"""Max-margin learning of the CRF's weights."""

@@ -1,0 +1,36 @@
+"""The max-margin objective on partial labels (Zhang et al., eq. 20)."""
+
+import numpy as np
+from skimage.measure import label as connected_regions
+
+from scumble.arrays import UNPAINTED, Floats, Labels
+from scumble.crf.energy import Field, joint_features, pack_weights
+from scumble.crf.graph import Bias
+from scumble.crf.inference import clamp, infer
+
+GROWTH = (1.0, 4.0, 0.0)  # w_u, w_p, w_c
+
+
+def violation(field: Field, labels: Labels, weights: Floats, costs: Floats) -> tuple[Floats, float]:
+    """The most violated constraint of one image: the difference of joint features, and the margin.
+
+    A mistake on a pixel of class k costs `costs[k]`. Unlabelled pixels cost nothing, and the
+    reference labelling copies the prediction there, so their links to labelled pixels still count.
+    """
+    rival = infer(field, weights, Bias(labels, costs))
+    reference = np.where(labels == UNPAINTED, rival, labels)
+    margin = costs[reference[reference != rival]].sum()
+    return joint_features(field, reference) - joint_features(field, rival), float(margin)
+
+
+def grow(field: Field, strokes: Labels) -> Labels:
+    """Spread strokes over the regions that they touch and agree with, and leave the rest unlabelled.
+
+    Any smoothing weight meets the margin on a thin stroke, so strokes as painted teach none.
+    """
+    classes = field.unary.shape[2]
+    parse = infer(field, pack_weights(*GROWTH, classes), clamp(strokes, classes))
+    regions = connected_regions(parse, background=UNPAINTED, connectivity=1)
+    touched = np.zeros(regions.max() + 1, bool)
+    touched[regions[strokes != UNPAINTED]] = True
+    return np.where(touched[regions], parse, np.uint8(UNPAINTED))

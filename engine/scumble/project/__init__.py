@@ -1,0 +1,1 @@
+"""The project: one SQLite file of images, classes, labels and runs."""

@@ -1,0 +1,28 @@
+"""The choices that a user can make about training."""
+
+from dataclasses import dataclass
+
+from scumble.errors import ScumbleError
+
+CHOICES = {
+    "learner": ("adaptive",),
+    "features": ("auto", "filters"),
+    "partial": ("grown", "predicted"),
+}
+MOST_ITERATIONS = 8  # when the user names no number
+
+
+@dataclass(frozen=True)
+class Settings:
+    learner: str = "adaptive"
+    features: str = "auto"
+    partial: str = "grown"
+    iterations: int | None = None  # None stops when the loss is flat
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ScumbleError(f"Unknown {name} {getattr(self, name)!r}: choose from {', '.join(choices)}.")
+        if self.iterations is not None and self.iterations < 1:
+            raise ScumbleError(f"The number of iterations must be at least 1, not {self.iterations}.")

@@ -1,0 +1,135 @@
+"""The training pipeline that the window, the command line and the Python API share."""
+
+import functools
+import itertools
+import logging
+import tempfile
+import time
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from scumble import cache
+from scumble.arrays import Array, Floats
+from scumble.crf.energy import pack_weights
+from scumble.errors import ScumbleError
+from scumble.features import deep
+from scumble.features.exposure import Exposure, Levels
+from scumble.features.weights import WeightsUnavailable, network_file
+from scumble.images import Example, with_channels
+from scumble.learning.adaptive import descend
+from scumble.lessons import Lessons, prepare_lessons
+from scumble.model import Model
+from scumble.progress import Report, silent
+from scumble.scores import summarise
+from scumble.settings import MOST_ITERATIONS, Settings
+from scumble.unary.fitting import fit_cues
+from scumble.unary.folds import assign_folds
+from scumble.unary.measure import Reader, measure
+from scumble.unary.samples import Samples, draw_samples
+from scumble.workers import Workers
+
+log = logging.getLogger("scumble")
+
+FLAT = 0.003  # a smaller change in the loss, as a share of the first loss, is no progress
+
+
+class Iteration(NamedTuple):
+    """One point on the plots. Iteration 0 is the unaries alone."""
+
+    iteration: int
+    loss: float
+    accuracy: float | None  # on held-out strokes; None if they are too small to hold any out
+    class_accuracy: float | None
+    step: float
+    seconds: float
+    weights: Floats
+
+
+class Step(NamedTuple):
+    latest: Iteration
+    best: int  # the iteration whose weights the model has
+    model: Model
+
+
+def train_steps(
+    examples: Sequence[Example], settings: Settings, workers: Workers, report: Report = silent
+) -> Generator[Step]:
+    """Fit the cues, then learn the CRF's weights. Each step holds the best model so far."""
+    started = time.perf_counter()
+    workers.start()
+    generator = np.random.default_rng(settings.seed)
+    report("Reading the strokes", 0, 0)
+    samples = draw_samples(examples, generator)
+    folds, fold_count = assign_folds(samples, examples)
+    channels, exposure, read = _reader(examples, samples)
+    use_deep = settings.features == "auto" and _network_ready(report)
+
+    measured = measure(samples, read, channels, deep.PATCH if use_deep else None, workers, report)
+    cues = fit_cues(measured, samples.classes, folds, fold_count, settings.seed, workers, report)
+    unsmoothed = pack_weights(1, 0, 0, len(samples.class_ids))
+    model = Model(samples.class_ids, channels, exposure, deep.PATCH, measured.contrast, cues.final, unsmoothed)
+    del measured
+    with tempfile.TemporaryDirectory(prefix="scumble-", ignore_cleanup_errors=True) as scratch:
+        lessons = prepare_lessons(
+            model, cues.without_fold, examples, read, samples, folds, settings.partial == "grown",
+            Path(scratch), generator, workers, report,
+        )  # fmt: skip
+        cache.prune()
+        yield from _learn(model, lessons, settings.iterations, started, report)
+
+
+def _learn(model: Model, lessons: Lessons, iterations: int | None, started: float, report: Report) -> Generator[Step]:
+    most = iterations or MOST_ITERATIONS
+    history: list[Iteration] = []
+    report("Learning the CRF", 0, most)
+    for number, iterate in enumerate(itertools.islice(descend(lessons.oracle, len(model.class_ids)), most + 1)):
+        scores = summarise(lessons.confusion(iterate.weights))
+        accuracies = (scores.accuracy, scores.class_accuracy) if scores else (None, None)
+        seconds = time.perf_counter() - started
+        history.append(Iteration(number, iterate.loss, *accuracies, iterate.step, seconds, iterate.weights))
+        best = min(history, key=lambda past: past.loss)
+        report("Learning the CRF", number, most)
+        yield Step(history[-1], best.iteration, replace(model, weights=best.weights))
+        recent = [past.loss for past in history[-3:]]
+        if iterations is None and len(recent) == 3 and np.ptp(recent) <= FLAT * history[0].loss:
+            break
+
+
+def _network_ready(report: Report) -> bool:
+    try:
+        network_file(report)
+    except WeightsUnavailable as error:
+        log.warning("Training with the filters alone. %s", error)
+        return False
+    return True
+
+
+def _reader(examples: Sequence[Example], samples: Samples) -> tuple[int, Exposure, Reader]:
+    """The model's channel count and exposure, and the means to read examples in those terms."""
+    painted = [int(index) for index in np.unique(samples.example)]
+    channels = max(examples[index].channels for index in painted)
+    for example in (examples[index] for index in painted):
+        if example.channels != channels and (example.channels, channels) != (1, 3):
+            raise ScumbleError(
+                f"{example.name} has {example.channels} channel(s), but other painted images have {channels}."
+            )
+
+    # The image with the most classes is the likeliest to show the whole range of brightness.
+    def richness(index: int) -> tuple[int, int]:
+        return examples[index].channels, len(np.unique(samples.classes[samples.example == index]))
+
+    exposure = Exposure.of(examples[max(painted, key=richness)].pixels())
+    known: dict[int, Levels] = {}
+
+    @functools.lru_cache(maxsize=1)
+    def read(index: int) -> tuple[Array, Levels]:
+        image = with_channels(examples[index].pixels(), channels, examples[index].name)
+        if index not in known:
+            known[index] = exposure.match(image)
+        return image, known[index]
+
+    return channels, exposure, read

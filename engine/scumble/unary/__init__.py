@@ -1,0 +1,1 @@
+"""The cues that say which class a pixel looks like."""

@@ -1,0 +1,71 @@
+"""Cross-fitting the cues and their weights."""
+
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scumble.arrays import Floats, Ints, Labels
+from scumble.features.deep import DEPTH
+from scumble.progress import Report, counted
+from scumble.unary.cues import Cues, forest_scores
+from scumble.unary.folds import GAP
+from scumble.unary.forest import Forest, fit_forest, join
+from scumble.unary.head import HEADS, fit_heads
+from scumble.unary.measure import Measurements
+from scumble.unary.mixing import fit_mixture
+from scumble.workers import Workers
+
+TREES = 24
+USUAL_FOREST = 0.3
+USUAL_FOREST_ALONE = 1.0
+USUAL_HEADS = 8.0  # shared among the heads and views
+NEGLIGIBLE = 0.03  # a forest with less weight is not worth running
+
+
+class FittedCues(NamedTuple):
+    final: Cues
+    without_fold: list[Cues]
+    weights: dict[str, float]
+
+
+def fit_cues(
+    measured: Measurements, classes: Labels, folds: Ints, fold_count: int, seed: int, workers: Workers, report: Report
+) -> FittedCues:
+    """The final forest is the folds' forests together, so cross-fitting costs no extra trees."""
+    class_count = int(classes.max()) + 1
+    views = len(measured.deep)
+    jobs: list[tuple[Any, ...]] = [(fit_heads, rows, classes, folds, fold_count, class_count) for rows in measured.deep]
+    jobs += [
+        (_fold_forest, measured.filters, classes, folds, fold, TREES // fold_count, seed) for fold in range(fold_count)
+    ]
+    results = list(counted(workers.map(operator.call, jobs), len(jobs), "Fitting the cues", report))
+    heads, (forests, forest_parts) = results[:views], zip(*results[views:], strict=True)
+
+    scored = folds >= 0
+    scores = np.concatenate([sum(forest_parts)[None], *(head.held_out for head in heads)])[:, scored]
+    shares = views * len(HEADS)
+    usual = np.array([USUAL_FOREST, *[USUAL_HEADS / shares] * shares] if views else [USUAL_FOREST_ALONE])
+    (weights,) = workers.map(fit_mixture, [(scores, classes[scored], usual)])
+    # A lone cue must keep its say, however it fared.
+    forest_weight = float(weights[0] * (weights[0] > NEGLIGIBLE) if weights[1:].any() else max(weights[0], 0.5))
+
+    head_weights = weights[1:].reshape(views, len(HEADS))
+    matrices = np.zeros((fold_count + 1, views, DEPTH + 1, class_count), np.float32)
+    for view, head in enumerate(heads):
+        matrices[:, view] = np.einsum("fhdk,h->fdk", head.matrices, head_weights[view])
+    cues = [Cues(f, forest_weight, m) for f, m in zip([*forests, join(forests)], matrices, strict=True)]
+    return FittedCues(cues[-1], cues[:-1], {"filters": forest_weight, "deep": float(head_weights.sum())})
+
+
+def _fold_forest(
+    features: Floats, classes: Labels, folds: Ints, fold: int, trees: int, seed: int
+) -> tuple[Forest, Floats]:
+    """The forest that leaves a fold out, and (N, K) scores that are 0 outside that fold."""
+    class_count = int(classes.max()) + 1
+    seen, unseen = (folds != fold) & (folds != GAP), folds == fold
+    forest = fit_forest(features[:, seen], classes[seen], class_count, trees, seed * 256 + fold)
+    scores = np.zeros((len(classes), class_count), np.float32)
+    if unseen.any():
+        scores[unseen] = forest_scores(forest, features[:, unseen]).T
+    return forest, scores

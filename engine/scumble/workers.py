@@ -1,0 +1,108 @@
+"""The processes that do all heavy work.
+
+PyMaxflow holds the GIL for a whole cut and exits when out of memory, so it cannot share a process
+with a window. Tasks keep no state, and any `concurrent.futures.Executor` can run them.
+"""
+
+import functools
+import importlib
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from typing import Any, Self, TypeVar
+
+import loky
+from loky.process_executor import ShutdownExecutorError
+
+from scumble.errors import ScumbleError, Stopped
+
+T = TypeVar("T")
+
+MOST = 8  # each worker needs up to 1 GB
+ENVIRONMENT = {
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # Without these, glibc returns each large array to the system and pays to fault it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+}
+
+
+class Workers:
+    """A pool that starts on demand, can be killed from any thread, and starts again when next used."""
+
+    def __init__(self, count: int | None = None, executor: Executor | None = None) -> None:
+        self.count = count or min(loky.cpu_count(), MOST)
+        self._lent = executor
+        self._pool: Any = None
+        self._lock = threading.Lock()
+
+    def start(self) -> Executor:
+        """Start the processes if need be. Called early, their imports overlap with the caller's."""
+        with self._lock:
+            if self._lent is None and self._pool is None:
+                # Unlike multiprocessing, loky does not run the user's script again in each worker.
+                self._pool = loky.ProcessPoolExecutor(
+                    self.count, initializer=_prepare, initargs=(os.getpid(),), env=ENVIRONMENT
+                )
+                self._pool.submit(int)
+            return self._lent or self._pool
+
+    def map(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """`function(*job)` for each job, in order. Jobs are drawn only as needed, which bounds memory."""
+        executor = self.start()
+        running: deque[Future[T]] = deque()
+        try:
+            for job in jobs:
+                running.append(executor.submit(function, *job))
+                if len(running) > 2 * self.count:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        except (BrokenExecutor, ShutdownExecutorError) as error:
+            if executor is not (self._lent or self._pool):
+                raise Stopped from error
+            self.kill()
+            raise ScumbleError("A worker process died, perhaps for lack of memory. Try again.") from error
+
+    def kill(self) -> None:
+        """End all work at once. A `map` in progress raises `Stopped`."""
+        with self._lock:
+            pool, self._pool = self._pool, None
+        if pool is not None:
+            pool.shutdown(kill_workers=True)
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+
+@functools.cache
+def shared_workers() -> Workers:
+    """The pool of the Python API, kept so that only the first call pays for starting it."""
+    return Workers()
+
+
+def _prepare(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    importlib.import_module("scumble.parsing")
+
+
+def _follow(parent: int) -> None:
+    """Leave when the parent has gone, even if it was killed."""
+    import psutil
+
+    process = psutil.Process(parent)
+    try:
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    finally:
+        os._exit(1)

@@ -1,0 +1,1 @@
+"""Icons, theme and the demo's strokes."""
