@@ -11,7 +11,8 @@ from scumble.errors import ScumbleError
 from scumble.files.model import read_model
 from scumble.images import Example, as_image, as_labels
 from scumble.model import Model
-from scumble.project.store import Project, is_project
+from scumble.project.database import is_project
+from scumble.project.store import Project
 from scumble.settings import Settings
 from scumble.training import train_steps
 from scumble.workers import shared_workers
@@ -39,7 +40,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     """The model in a model file, or the one that a project holds."""
     if not is_project(Path(path)):
         return read_model(Path(path))
-    with Project.open(Path(path)) as project:
+    with Project(Path(path)) as project:
         return project.trained_model()
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import UNPAINTED, Array, Ints
+from scumble.arrays import Array, Ints
 
 CHUNK = 1 << 22
 
@@ -16,13 +16,12 @@ class Scores(NamedTuple):
 
 
 def confusion(truth: Array, parse: Array, classes: int = 256) -> Ints:
-    """Pixels by true class (rows) and parsed class. Those that `truth` leaves unpainted do not count."""
+    """Pixels by true class (rows) and parsed class."""
     counts = np.zeros(classes * classes, np.int64)
     truth, parse = truth.ravel(), parse.ravel()
     for start in range(0, len(truth), CHUNK):
         actual, claimed = truth[start : start + CHUNK], parse[start : start + CHUNK]
-        known = actual != UNPAINTED
-        counts += np.bincount(actual[known].astype(np.int64) * classes + claimed[known], minlength=len(counts))
+        counts += np.bincount(actual.astype(np.int64) * classes + claimed, minlength=len(counts))
     return counts.reshape(classes, classes)
 
 

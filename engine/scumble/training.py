@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from scumble import cache
-from scumble.arrays import Array, Floats
+from scumble.arrays import Array
 from scumble.crf.energy import pack_weights
 from scumble.errors import ScumbleError
 from scumble.features import deep
 from scumble.features.exposure import Exposure, Levels
 from scumble.features.weights import WeightsUnavailable, network_file
+from scumble.history import Iteration
 from scumble.images import Example, with_channels
 from scumble.learning.adaptive import descend
 from scumble.lessons import Lessons, prepare_lessons
@@ -35,18 +36,6 @@ from scumble.workers import Workers
 log = logging.getLogger("scumble")
 
 FLAT = 0.003  # a smaller change in the loss, as a share of the first loss, is no progress
-
-
-class Iteration(NamedTuple):
-    """One point on the plots. Iteration 0 is the unaries alone."""
-
-    iteration: int
-    loss: float
-    accuracy: float | None  # on held-out strokes; None if they are too small to hold any out
-    class_accuracy: float | None
-    step: float
-    seconds: float
-    weights: Floats
 
 
 class Step(NamedTuple):

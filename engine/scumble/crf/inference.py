@@ -75,9 +75,7 @@ def _cells(segments: Ints, labels: Labels, block: int) -> tuple[Ints, Labels]:
             for y in range(top, min(top + block, height)):
                 for x in range(left, min(left + block, width)):
                     cell = first
-                    while cell < count and (
-                        cell_segments[cell] != segments[y, x] or cell_labels[cell] != labels[y, x]
-                    ):
+                    while cell < count and (cell_segments[cell] != segments[y, x] or cell_labels[cell] != labels[y, x]):
                         cell += 1
                     if cell == count:
                         cell_segments[cell], cell_labels[cell] = segments[y, x], labels[y, x]

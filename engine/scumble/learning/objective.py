@@ -8,7 +8,7 @@ from scumble.crf.energy import Field, joint_features, pack_weights
 from scumble.crf.graph import Bias
 from scumble.crf.inference import clamp, infer
 
-GROWTH = (1.0, 4.0, 0.0)  # w_u, w_p, w_c
+GROWTH = (1.0, 1.0, 0.0)  # w_u, w_p, w_c
 
 
 def violation(field: Field, labels: Labels, weights: Floats, costs: Floats) -> tuple[Floats, float]:

@@ -84,9 +84,7 @@ def _filter_rows(which: Ints, pixels: Array, levels: Levels, ys: Ints, xs: Ints,
     return which, tile.filters[:, ys, xs], tile.differences()
 
 
-def _deep_rows(
-    which: Ints, pixels: Array, levels: Levels, ys: Ints, xs: Ints, patch: int
-) -> tuple[Ints, Array, None]:
+def _deep_rows(which: Ints, pixels: Array, levels: Levels, ys: Ints, xs: Ints, patch: int) -> tuple[Ints, Array, None]:
     normal = levels.apply(pixels)
     grids = (deep.patch_features(normal[..., view], patch, store=True) for view in deep.views(pixels.shape[2]))
     return which, np.array([deep.features_at(grid, ys, xs, patch) for grid in grids], np.float16), None

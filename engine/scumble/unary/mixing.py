@@ -5,7 +5,7 @@ import numpy as np
 from scumble.arrays import Floats, Labels
 
 PIXELS_PER_CLUE = 200  # neighbouring pixels of a stroke repeat each other
-SPREAD = 1.5  # of a weight round its usual value, as a share of that value
+SPREAD = 3.0  # of a weight round its usual value, as a share of that value
 
 
 def fit_mixture(scores: Floats, classes: Labels, usual: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from scumble.arrays import Floats
 from scumble.kernels import kernel
 
-REACHES = (8, 4, 2, 1)  # pixels to the neighbours that each pass averages
+REACHES = (4, 2, 1)  # pixels to the neighbours that each pass averages
 SHARPNESS = 4.0
 
 

@@ -1,0 +1,86 @@
+"""The `scumble` command: its arguments and its errors. Nothing heavy is imported until a command runs."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from scumble.errors import ScumbleError
+from scumble.settings import CHOICES, Settings
+
+COMMANDS = ("open", "demo", "new", "train", "parse", "evaluate", "export")
+ZERO = ("class", "unpainted")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="scumble",
+        usage="scumble [PROJECT | IMAGE... | FOLDER]\n       scumble COMMAND ...",
+        description="Paint a few strokes, press Train, get every image parsed. Without a command, opens the window.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="scumble")
+
+    def command(name: str, summary: str, *positionals: str) -> Parser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        for positional in positionals:
+            sub.add_argument(positional, type=Path, metavar=positional.upper())
+        return sub
+
+    sub = command("open", "open the window on a project, on images or on a folder")
+    sub.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    command("demo", "open the window on the demo project")
+
+    sub = command("new", "make a project", "project")
+    sub.add_argument("--images", nargs="+", type=Path, required=True, metavar="PATH", help="files or folders")
+    sub.add_argument("--labels", type=Path, metavar="DIR", help="masks named like the images; 255 is unpainted")
+    sub.add_argument("--classes", type=Path, metavar="FILE", help="one class name a line, in order of id")
+    sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey masks")
+
+    sub = command("train", "learn a model from a project's labels", "project")
+    for name, choices in CHOICES.items():
+        sub.add_argument(f"--{name}", choices=choices, default=getattr(Settings, name), help="default: %(default)s")
+    sub.add_argument("--iterations", type=int, metavar="N", help="default: until the loss is flat")
+    sub.add_argument("--json", action="store_true", help="print one JSON object an iteration")
+
+    sub = command("parse", "write the parse of each image", "project_or_model")
+    sub.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+    sub.add_argument("--out", type=Path, required=True, metavar="DIR")
+    sub.add_argument("--no-crf", action="store_true", help="let the unaries alone decide")
+
+    sub = command("evaluate", "score parses against truth", "parse_dir", "truth_dir")
+    sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey truth (default: class)")
+    sub.add_argument("--json", action="store_true", help="print one JSON object")
+
+    sub = command("export", "write a project's labels or its model", "project")
+    sub.add_argument("--labels", type=Path, metavar="DIR")
+    sub.add_argument("--model", type=Path, metavar="FILE")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or words[0] not in (*COMMANDS, "-h", "--help"):
+        words.insert(0, "open")
+    arguments = build_parser().parse_args(words)
+    logging.basicConfig(format="scumble: %(message)s")
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        from scumble_app import commands
+
+        return int(getattr(commands, f"run_{arguments.command}")(arguments) or 0)
+    except ScumbleError as error:
+        print(f"scumble: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"scumble: {error.filename or 'error'}: {error.strerror or error}.", file=sys.stderr)
+    except MemoryError:
+        print("scumble: There is not enough memory for this.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 1

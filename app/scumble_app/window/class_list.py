@@ -1,0 +1,52 @@
+"""The list of classes. The selected one is what the brush paints."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from scumble.project.store import LabelClass
+
+
+class ClassList(QListWidget):
+    renamed = Signal(object)  # the LabelClass with its new name
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._classes: list[LabelClass] = []
+        self.setEditTriggers(QListWidget.EditTrigger.DoubleClicked)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        # Queued, because the list may be rebuilt in answer, and Qt is still using the item.
+        self.itemDelegate().closeEditor.connect(self._edited, Qt.ConnectionType.QueuedConnection)
+
+    def current(self) -> LabelClass | None:
+        return self._classes[self.currentRow()] if self.currentRow() >= 0 else None
+
+    def set_classes(self, classes: list[LabelClass]) -> None:
+        """A class that has just appeared becomes the selected one."""
+        if classes == self._classes:
+            return
+        old_ids = [each.id for each in self._classes]
+        new = [row for row, each in enumerate(classes) if each.id not in old_ids]
+        row = new[0] if new else min(self.currentRow(), len(classes) - 1)
+        self.clear()
+        self._classes = classes
+        for each in classes:
+            swatch = QPixmap(16, 16)
+            swatch.fill(QColor(each.colour))
+            icon = QIcon(swatch)
+            icon.addPixmap(swatch, QIcon.Mode.Selected)
+            item = QListWidgetItem(icon, each.name, self)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.setCurrentRow(row)
+
+    def rename(self) -> None:
+        if self.current():
+            self.editItem(self.currentItem())
+
+    def _edited(self) -> None:
+        for row, each in enumerate(self._classes):
+            name = self.item(row).text().strip()
+            self.item(row).setText(each.name)
+            if name and name != each.name:
+                self.renamed.emit(each._replace(name=name))
+                return

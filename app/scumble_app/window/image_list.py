@@ -1,0 +1,103 @@
+"""The list of images. A thumbnail is made when its row is first seen, and shows the parse once there is one."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtWidgets import QListView
+
+from scumble.arrays import Array, Labels
+from scumble.project.catalogue import ImageEntry
+from scumble_app.window.loader import Loader
+from scumble_app.window.pictures import Picture, argb_table, picture_of, to_qimage
+
+THUMBNAIL = QSize(88, 64)
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+
+
+class ImageRows(QAbstractListModel):
+    def __init__(self, read: Callable[[ImageEntry], Array], parent: QObject) -> None:
+        super().__init__(parent)
+        self.images: list[ImageEntry] = []
+        self.loader = Loader(self)
+        self._read = read
+        self._painted: set[int] = set()
+        self._table = argb_table({})
+        self._pictures: dict[int, Picture | None] = {}
+        self._parses: dict[int, Labels] = {}
+        self._thumbnails: dict[int, QPixmap] = {}
+
+    def set_images(self, images: list[ImageEntry]) -> None:
+        self.beginResetModel()
+        self.images = images
+        self._pictures = {key: picture for key, picture in self._pictures.items() if picture is not None}
+        self.endResetModel()
+
+    def set_marks(self, painted: set[int], colours: dict[int, str]) -> None:
+        if (painted, table := argb_table(colours)) != (self._painted, self._table):
+            self._painted, self._table = painted, table
+            self._redraw()
+
+    def set_parse(self, image_id: int, parse: Labels) -> None:
+        self._parses[image_id] = _reduced(parse).copy()
+        self._redraw(image_id)
+
+    def clear_parses(self) -> None:
+        if self._parses:
+            self._parses.clear()
+            self._redraw()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.images)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        image = self.images[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            return f"{image.name}\n{image.width} \u00d7 {image.height}" + "\npainted" * (image.id in self._painted)
+        if role == Qt.ItemDataRole.DecorationRole:
+            if image.id not in self._thumbnails:
+                self._thumbnails[image.id] = self._thumbnail(image)
+            return self._thumbnails[image.id]
+        return None
+
+    def _thumbnail(self, image: ImageEntry) -> QPixmap:
+        def arrived(picture: Picture) -> None:
+            self._pictures[image.id] = picture
+            self._redraw(image.id)
+
+        if image.id not in self._pictures:
+            self._pictures[image.id] = None
+            # A file that cannot be read is explained on the canvas, when it is chosen.
+            self.loader.run(lambda: picture_of(_reduced(self._read(image))), arrived, lambda _: None)
+        thumbnail = QPixmap(THUMBNAIL)
+        thumbnail.fill(Qt.GlobalColor.transparent)
+        layers = (self._pictures[image.id], None, 1.0), (self._parses.get(image.id), self._table, 0.5)
+        with QPainter(thumbnail) as painter:
+            for layer, table, opacity in layers:
+                if layer is not None:
+                    mode = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+                    small = to_qimage(layer, table).scaled(THUMBNAIL, *mode)
+                    painter.setOpacity(opacity)
+                    painter.drawImage(thumbnail.rect().center() - small.rect().center(), small)
+        return thumbnail
+
+    def _redraw(self, image_id: int | None = None) -> None:
+        self._thumbnails.clear() if image_id is None else self._thumbnails.pop(image_id, None)
+        self.dataChanged.emit(self.index(0), self.index(len(self.images) - 1))
+
+
+def image_view(rows: ImageRows) -> QListView:
+    view = QListView()
+    view.setModel(rows)
+    view.setIconSize(THUMBNAIL)
+    view.setUniformItemSizes(True)
+    view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return view
+
+
+def _reduced(array: Array) -> Array:
+    stride = max(1, max(array.shape[:2]) // (2 * THUMBNAIL.width()))
+    return array[::stride, ::stride]

@@ -1,0 +1,41 @@
+"""Slow file work, off the GUI thread."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from scumble.errors import ScumbleError
+
+T = TypeVar("T")
+
+
+class Loader(QObject):
+    """Runs jobs one after another, and hands each outcome to its callback on the GUI thread."""
+
+    _finished = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(1)
+        self.closed = False
+        self._finished.connect(self._deliver)
+
+    def run(self, job: Callable[[], T], done: Callable[[T], object], failed: Callable[[str], object]) -> None:
+        def work() -> None:
+            try:
+                self._finished.emit(done, job())
+            except (ScumbleError, OSError, MemoryError) as error:
+                self._finished.emit(failed, str(error) or "There is not enough memory for this.")
+
+        if not self.closed:
+            self._thread.submit(work)
+
+    def close(self) -> None:
+        self.closed = True
+        self._thread.shutdown(cancel_futures=True)
+
+    def _deliver(self, callback: Callable[[Any], object], outcome: object) -> None:
+        if not self.closed:
+            callback(outcome)

@@ -1,0 +1,121 @@
+"""The top-level window: it opens, replaces and closes projects."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow
+
+from scumble.errors import ScumbleError
+from scumble.files.images import find_images
+from scumble.project.database import is_project
+from scumble.project.store import SUFFIX, Project
+from scumble.workers import Workers
+from scumble_app.demo import demo_project
+from scumble_app.document import Document
+from scumble_app.places import project_for
+from scumble_app.window import dialogs
+from scumble_app.window.actions import ALWAYS, build_actions, icon
+from scumble_app.window.start_page import start_page
+from scumble_app.window.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self.workers = Workers()
+        self.action = build_actions(self, self._perform)
+        for name, action in self.action.items():
+            action.setEnabled(name in ALWAYS)
+        self.setCentralWidget(start_page(self.action))
+        self.setWindowTitle("Scumble")
+        self.setWindowIcon(icon("scumble"))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 860)))
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """Open a project, or images in a project of their own. If that fails, the open project stays."""
+        if not paths:
+            return
+        images = [] if _names_project(paths) else find_images(paths)
+        document = Document(project_for(images) if images else Project(paths[0]))
+        if not self._may_leave():
+            document.project.close()
+            return
+        self._close_project()
+        self._show(document).add_images(images)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._may_leave())
+        if event.isAccepted():
+            self._close_project()
+            self.workers.kill()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        workspace = None if _names_project(paths) else self.workspace
+        self._guarded(lambda: workspace.add_images(find_images(paths)) if workspace else self.open(paths))
+
+    def _perform(self, name: str) -> None:
+        commands: dict[str, Callable[[], object]] = {
+            "open_images": lambda: self.open(dialogs.choose_images(self)),
+            "open_project": lambda: self.open(dialogs.choose_project(self)),
+            "open_demo": lambda: self.open([demo_project()]),
+            "save_as": self._save_as,
+            "quit": self.close,
+            **(self.workspace.commands() if self.workspace else {}),
+        }
+        self._guarded(commands[name])
+
+    def _guarded(self, command: Callable[[], object]) -> None:
+        try:
+            command()
+        except (ScumbleError, OSError) as error:
+            dialogs.tell(self, str(error))
+
+    def _show(self, document: Document) -> Workspace:
+        for action in self.action.values():
+            action.setEnabled(True)
+        self.workspace = Workspace(document, self.action, self.workers)
+        self.setCentralWidget(self.workspace.panels)
+        self.workspace.panels.canvas.setFocus()
+        self.setWindowTitle(f"{document.project.path.absolute()} \u2013 Scumble".replace("[*]", "[*][*]"))
+        return self.workspace
+
+    def _save_as(self) -> None:
+        workspace = self.workspace
+        if workspace and (path := dialogs.choose_new_project(self, workspace.document.project.path)):
+            document, old = workspace.document, workspace.document.project
+            document.save_as(path)
+            workspace.close()
+            old.close()
+            self._show(document)
+
+    def _may_leave(self) -> bool:
+        """Whether every stroke is saved, or the user is content to lose the rest."""
+        if self.workspace is None:
+            return True
+        document = self.workspace.document
+        self.workspace.end_stroke()
+        with suppress(ScumbleError):
+            document.save()
+        answer = dialogs.ask_about_unsaved(self) if document.unsaved else None
+        if answer == dialogs.Button.Save:
+            self._guarded(self._save_as)
+        return not document.unsaved or answer == dialogs.Button.Discard
+
+    def _close_project(self) -> None:
+        workspace, self.workspace = self.workspace, None
+        if workspace:
+            workspace.close()
+            workspace.document.project.close()
+
+
+def _names_project(paths: Sequence[Path]) -> bool:
+    return len(paths) == 1 and (paths[0].suffix == SUFFIX or is_project(paths[0]))

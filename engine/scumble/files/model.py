@@ -1,0 +1,116 @@
+"""The model file: named arrays in a safetensors container, with a JSON header. It holds no code."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from scumble.arrays import UNPAINTED, Array
+from scumble.errors import ScumbleError
+from scumble.features import deep
+from scumble.features.exposure import BINS, Exposure
+from scumble.features.filters import filter_count
+from scumble.files.atomic import replacing
+from scumble.images import MOST_CHANNELS
+from scumble.model import Model
+from scumble.unary.cues import Contrast, Cues
+from scumble.unary.forest import Forest
+
+FORMAT = 1
+FOREST_TYPES = (np.uint32, np.uint32, np.float32, np.uint32, np.float32)
+
+
+def write_model(model: Model, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(encode_model(model))
+
+
+def read_model(path: Path) -> Model:
+    try:
+        return decode_model(path.read_bytes(), str(path))
+    except OSError as error:
+        raise ScumbleError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def encode_model(model: Model) -> bytes:
+    arrays = {
+        "class_ids": model.class_ids,
+        "weights": model.weights,
+        "head": model.cues.head,
+        **{f"forest.{name}": array for name, array in model.cues.forest._asdict().items()},
+        **{f"exposure.{name}": array for name, array in vars(model.exposure).items()},
+    }
+    header = {
+        "format": FORMAT,
+        "channels": model.channels,
+        "patch": model.patch,
+        "contrast": model.contrast,
+        "forest_weight": model.cues.forest_weight,
+        "names": model.names,
+        "colours": model.colours,
+    }
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    return save({**arrays, "sha256": np.frombuffer(_digest(arrays), np.uint8)})
+
+
+def decode_model(data: bytes, name: str) -> Model:
+    try:
+        arrays = {key: array.copy() for key, array in load(data).items()}
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] > FORMAT:
+            raise ScumbleError(f"{name} was made by a newer Scumble. Update Scumble to use it.")
+        intact = arrays.pop("sha256").tobytes() == _digest(arrays)
+        model = Model(
+            arrays["class_ids"],
+            int(header["channels"]),
+            Exposure(*(arrays[f"exposure.{part}"] for part in ("levels", "quantiles", "density"))),
+            int(header["patch"]),
+            Contrast(*map(float, header["contrast"])),
+            Cues(
+                Forest(*(arrays[f"forest.{part}"] for part in Forest._fields)),
+                float(header["forest_weight"]),
+                arrays["head"],
+            ),
+            arrays["weights"],
+            {int(key): str(value) for key, value in header["names"].items()},
+            {int(key): str(value) for key, value in header["colours"].items()},
+        )
+        if not (intact and _consistent(model)):
+            raise ValueError("the arrays do not fit together")
+    except (SafetensorError, KeyError, ValueError, TypeError, AttributeError) as error:
+        raise ScumbleError(f"{name} is not a Scumble project or model, or it is damaged.") from error
+    return model
+
+
+def _digest(arrays: dict[str, Array]) -> bytes:
+    return hashlib.sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).digest()
+
+
+def _consistent(model: Model) -> bool:
+    """The kernels check no index, so everything that they index with is checked here."""
+    forest, classes, groups = model.cues.forest, len(model.class_ids), len(model.exposure.levels)
+    nodes = len(forest.child)
+    if not (1 <= model.channels <= MOST_CHANNELS and 1 <= model.patch <= 64 and 2 <= classes <= UNPAINTED):
+        return False
+    shapes = (
+        model.class_ids.shape == (classes,)
+        and model.weights.shape == (classes + 2,)
+        and model.cues.head.shape[1:] == (deep.DEPTH + 1, classes)
+        and len(model.cues.head) in (0, len(deep.views(model.channels)))
+        and groups in (1, model.channels)
+        and [a.shape for a in vars(model.exposure).values()] == [(groups, 2), (groups, 3), (groups, BINS)]
+        and [a.shape for a in forest] == [(forest.roots.size,), *[(nodes,)] * 3, (nodes, classes)]
+        and tuple(a.dtype for a in forest) == FOREST_TYPES
+        and (model.class_ids.dtype, model.weights.dtype) == (np.uint8, np.float64)
+    )
+    return bool(
+        shapes
+        and forest.roots.max() < nodes
+        and (forest.child.astype(np.int64) + (forest.threshold != np.inf)).max() < nodes
+        and forest.feature.max() < filter_count(model.channels)
+        and (model.weights >= 0).all()
+    )

@@ -1,0 +1,83 @@
+"""TIFF planes, with the axes that the file declares (plain, ImageJ or OME)."""
+
+import logging
+import math
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from tifffile import EXTRASAMPLE, PHOTOMETRIC
+
+from scumble.arrays import Array
+from scumble.errors import ScumbleError
+from scumble.images import check_size
+
+WITHIN_PLANE = "YXCS"  # every other axis, such as Z or T, counts planes
+
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # what matters is raised as well
+
+
+def count_planes(path: Path) -> int:
+    with tifffile.TiffFile(path) as file:
+        return sum(math.prod(_outer(series)) for series in _series(file))
+
+
+def read_plane(path: Path, plane: int, indices: bool = False) -> tuple[Array, int]:
+    """A plane's (H, W, C) pixels and its orientation. `indices` leaves a palette unapplied."""
+    with tifffile.TiffFile(path) as file:
+        for series in _series(file):
+            if plane < math.prod(_outer(series)):
+                page = series.keyframe
+                pixels = _pixels(series, plane, path.name)
+                return pixels if indices else _interpret(pixels, page), int(page.tags.valueof("Orientation", 1))
+            plane -= math.prod(_outer(series))
+    raise ScumbleError(f"{path} has fewer planes than expected.")
+
+
+def _series(file: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
+    """The first series and those like it. Others are thumbnails, slide labels and the like."""
+    first = file.series[0].keyframe
+    return [s for s in file.series if (s.keyframe.shape, s.keyframe.dtype) == (first.shape, first.dtype)]
+
+
+def _outer(series: tifffile.TiffPageSeries) -> list[int]:
+    return [size for axis, size in zip(series.axes, series.shape, strict=True) if axis not in WITHIN_PLANE]
+
+
+def _pixels(series: tifffile.TiffPageSeries, plane: int, name: str) -> Array:
+    axes, shape = series.axes, series.shape
+    sizes = dict(zip(axes, shape, strict=True))
+    height, width = sizes.get("Y", 1), sizes.get("X", 1)
+    check_size(name, height, width, sizes.get("C", 1) * sizes.get("S", 1))
+    places = iter(np.unravel_index(plane, _outer(series) or [1]))
+    wanted = tuple(slice(None) if axis in WITHIN_PLANE else int(next(places)) for axis in axes)
+    kept = [axis for axis in axes if axis in WITHIN_PLANE]
+
+    # Decode only this plane's pages, so that a long stack costs no more a plane than a short one.
+    paged = len(shape) - len(series.keyframe.shape)
+    if paged > 0 and shape[paged:] == series.keyframe.shape and math.prod(shape[:paged]) == len(series):
+        pages = np.arange(len(series)).reshape(shape[:paged])[wanted[:paged]]
+        decoded = series.parent.asarray(key=pages.ravel().tolist(), series=series)  # type: ignore[union-attr]
+        pixels = decoded.reshape(*pages.shape, *shape[paged:])[..., *wanted[paged:]]
+    else:
+        pixels = series.asarray()[wanted]
+    order = [kept.index(axis) for axis in WITHIN_PLANE if axis in kept]
+    return np.asarray(pixels).transpose(order).reshape(height, width, -1)
+
+
+def _interpret(pixels: Array, page: tifffile.TiffPage) -> Array:
+    extras = page.extrasamples
+    if extras and pixels.shape[2] == page.samplesperpixel:
+        first = pixels.shape[2] - len(extras)
+        alpha = [first + i for i, kind in enumerate(extras) if kind != EXTRASAMPLE.UNSPECIFIED]
+        pixels = np.delete(pixels, alpha, axis=2)
+    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None and not page.parent.is_imagej:
+        # ImageJ's palettes only tint measured intensities.
+        palette = page.colormap.T >> (8 if page.colormap.max() > 255 else 0)
+        return np.asarray(palette.astype(np.uint8)[pixels[..., 0].astype(np.intp)])
+    if page.photometric == PHOTOMETRIC.MINISWHITE and pixels.dtype.kind in "bu":
+        return ~pixels if pixels.dtype == bool else np.asarray((1 << page.bitspersample) - 1 - pixels)
+    if page.photometric == PHOTOMETRIC.SEPARATED and pixels.shape[2] == 4 and pixels.dtype.kind == "u":
+        paper = ~pixels
+        return (paper[..., :3] * (paper[..., 3:] / np.iinfo(pixels.dtype).max)).round().astype(pixels.dtype)
+    return pixels

@@ -1,0 +1,76 @@
+"""Parsing many files into a folder."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from scumble import cache
+from scumble.arrays import Labels
+from scumble.errors import ScumbleError
+from scumble.features.weights import network_file
+from scumble.files.images import count_planes, read_image
+from scumble.files.masks import distinct_stems, mask_path, refuse_overwriting, write_mask
+from scumble.images import with_channels
+from scumble.model import Model
+from scumble.parsing import parse_image
+from scumble.progress import Report, counted, silent
+from scumble.project.catalogue import content_hash
+from scumble.project.store import Project
+from scumble.workers import Workers
+
+LARGE = 4_000_000  # pixels from which one image keeps all the workers busy by itself
+
+
+def parse_files(
+    model: Model,
+    project: Project | None,
+    paths: Sequence[Path],
+    folder: Path,
+    workers: Workers,
+    crf: bool = True,
+    report: Report = silent,
+) -> list[ScumbleError]:
+    """Write each file's parse. A file that fails does not stop the others: its error is returned.
+
+    Where a file is one of the project's own images, painted pixels keep their class.
+    """
+    stems = [folder / stem for stem in distinct_stems(paths)]
+    entries = project.images.all() if project else []
+    refuse_overwriting([mask_path(s, n) for s in stems for n in (1, 2)], [*paths, *(e.path for e in entries)])
+    painted = project.labels.painted() if project else set()
+    own = {(entry.hash, entry.plane): entry for entry in entries if entry.id in painted}
+    if len(model.cues.head):
+        network_file(report)
+    one_large = threading.Lock()
+
+    def planes(path: Path, count: int) -> Iterator[Labels]:
+        for plane in range(count):
+            entry = own.get((content_hash(path), plane)) if own else None
+            labels = project.labels.read(entry) if project and entry else None
+            with ExitStack() as turn:
+                # Small images overlap to keep the workers fed. Large ones take turns, to bound memory.
+                turn.enter_context(one_large)
+                image = with_channels(read_image(path, plane), model.channels, path.name)
+                if image[..., 0].size < LARGE:
+                    turn.close()
+                parse = parse_image(model, image, labels, workers, crf=crf, store=entry is not None).crf
+                del image
+            yield parse
+
+    def parse_file(path: Path, stem: Path) -> ScumbleError | None:
+        try:
+            count = count_planes(path)
+            write_mask(stem, planes(path, count), count, model.colours)
+        except ScumbleError as error:
+            return error
+        return None
+
+    threads = ThreadPoolExecutor(workers.count + 1)
+    try:
+        outcomes = list(counted(threads.map(parse_file, paths, stems), len(paths), "Parsing", report))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+    cache.prune()
+    return [error for error in outcomes if error]

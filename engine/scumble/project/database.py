@@ -1,0 +1,117 @@
+"""The project's SQLite file: its schema, and opening it safely."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from scumble.errors import ScumbleError
+
+FORMAT = 1
+APPLICATION = 0x53434D42  # "SCMB"
+MAGIC = b"SQLite format 3\0"
+
+SCHEMA = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL);
+INSERT INTO facts VALUES ('revision', 0), ('next_class', 0), ('settings', '{}');
+CREATE TABLE classes (id INTEGER PRIMARY KEY CHECK (id BETWEEN 0 AND 254), name TEXT NOT NULL, colour TEXT NOT NULL);
+CREATE TABLE images (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, hash TEXT NOT NULL,
+    plane INTEGER NOT NULL, planes INTEGER NOT NULL,
+    height INTEGER NOT NULL, width INTEGER NOT NULL, channels INTEGER NOT NULL
+);
+CREATE TABLE tiles (
+    image INTEGER NOT NULL REFERENCES images, layer TEXT NOT NULL CHECK (layer IN ('labels', 'truth')),
+    top INTEGER NOT NULL, left INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (image, layer, top, left)
+);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, started TEXT NOT NULL, settings TEXT NOT NULL,
+    revision INTEGER NOT NULL, class_ids TEXT NOT NULL, best INTEGER NOT NULL
+);
+CREATE TABLE iterations (
+    run INTEGER NOT NULL REFERENCES runs, iteration INTEGER NOT NULL, loss REAL NOT NULL, accuracy REAL,
+    class_accuracy REAL, step REAL NOT NULL, seconds REAL NOT NULL, weights TEXT NOT NULL,
+    PRIMARY KEY (run, iteration)
+);
+CREATE TABLE model (id INTEGER PRIMARY KEY CHECK (id = 1), run INTEGER NOT NULL REFERENCES runs, data BLOB NOT NULL);
+"""
+
+
+class StorageError(ScumbleError):
+    """The project's file could not be read or written."""
+
+
+def is_project(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def blank_project() -> bytes:
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; {SCHEMA}")
+    data = connection.serialize()
+    connection.close()
+    return data
+
+
+class Database:
+    """One connection that threads take turns on.
+
+    It keeps SQLite's rollback journal: a project at rest is then one file, and works on network drives.
+    """
+
+    def __init__(self, path: Path) -> None:
+        if not is_project(path):
+            raise StorageError(f"{path} {'is not a Scumble project' if path.exists() else 'does not exist'}.")
+        self.path = path
+        self._lock = threading.RLock()
+        with self._guarded():
+            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        try:
+            self._check()
+        except StorageError:
+            self.close()
+            raise
+
+    def _check(self) -> None:
+        if self.rows("PRAGMA application_id") != [(APPLICATION,)]:
+            raise StorageError(f"{self.path} is not a Scumble project.")
+        if self.rows("PRAGMA user_version")[0][0] > FORMAT:
+            raise StorageError(f"{self.path} was made by a newer Scumble. Update Scumble to open it.")
+        if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+            raise StorageError(f"{self.path} is damaged.")
+
+    def rows(self, statement: str, *values: object) -> list[Any]:
+        with self._guarded():
+            return self._connection.execute(statement, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's changes or none. An inner block joins the outer one."""
+        with self._guarded():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+
+    def snapshot(self) -> bytes:
+        with self._guarded():
+            return self._connection.serialize()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.Error as error:
+                raise StorageError(f"Cannot use {self.path}: {error}.") from error

@@ -1,0 +1,103 @@
+"""Labels in compressed tiles, changed pixel by pixel so that two windows never overwrite each other."""
+
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scumble.arrays import UNPAINTED, Labels
+from scumble.project.catalogue import ImageEntry
+from scumble.project.database import Database, StorageError
+from scumble.tiling import Box, squares
+
+TILE = 256
+Packed = tuple[int, int, bytes]  # a tile's top, left and data
+
+
+class Change(NamedTuple):
+    """Pixels of one image that take new values. Its inverse is a Change too, which is all that undo needs."""
+
+    image: ImageEntry
+    box: Box
+    mask: NDArray[np.bool_]
+    values: Labels  # one for each true pixel of the mask
+
+    def apply_to(self, labels: Labels) -> "Change":
+        """Make the change in an image's labels, and return the one that takes it back."""
+        part = labels[self.box.slices]
+        inverse = self._replace(values=part[self.mask])
+        part[self.mask] = self.values
+        return inverse
+
+
+class LabelStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def freeze(self) -> dict[int, list[Packed]]:
+        """Each painted image's tiles as they are now, still compressed, for `read` to unpack later."""
+        frozen: dict[int, list[Packed]] = {}
+        for image, top, left, data in self._database.rows(
+            "SELECT image, top, left, data FROM tiles WHERE layer = 'labels'"
+        ):
+            frozen.setdefault(image, []).append((top, left, data))
+        return frozen
+
+    def read(self, image: ImageEntry, frozen: list[Packed] | None = None) -> Labels:
+        labels = np.full(image.shape, UNPAINTED, np.uint8)
+        for box, tile in self._tiles(image, frozen):
+            labels[box.slices] = tile
+        return labels
+
+    def painted(self) -> set[int]:
+        """The ids of the images that have labels."""
+        return {image for (image,) in self._database.rows("SELECT DISTINCT image FROM tiles WHERE layer = 'labels'")}
+
+    def revision(self) -> int:
+        """A count that grows with every change, by which a run knows that it is out of date."""
+        return int(self._database.rows("SELECT value FROM facts WHERE name = 'revision'")[0][0])
+
+    def apply(self, change: Change) -> None:
+        new = np.empty(change.box.shape, np.uint8)
+        new[change.mask] = change.values
+        with self._database.transaction():
+            for box in squares(change.box, TILE, change.image.shape):
+                shared = box.overlap(change.box)
+                inner = shared.within(change.box).slices
+                if not change.mask[inner].any():
+                    continue
+                tile = self._read_tile(change.image, box)
+                np.copyto(tile[shared.within(box).slices], new[inner], where=change.mask[inner])
+                self._write_tile(change.image, box, tile)
+            self._database.rows("UPDATE facts SET value = value + 1 WHERE name = 'revision'")
+
+    def erasure(self, image: ImageEntry, class_id: int) -> list[Change]:
+        """The changes that would take a class off an image."""
+        masks = ((box, tile == class_id) for box, tile in self._tiles(image))
+        return [Change(image, box, m, np.full(m.sum(), UNPAINTED, np.uint8)) for box, m in masks if m.any()]
+
+    def _tiles(self, image: ImageEntry, frozen: list[Packed] | None = None) -> Iterator[tuple[Box, Labels]]:
+        query = "SELECT top, left, data FROM tiles WHERE image = ? AND layer = 'labels'"
+        for top, left, data in frozen or self._database.rows(query, image.id):
+            box = Box(top, left, top + TILE, left + TILE).padded(0, image.shape)
+            yield box, self._unpack(data, box)
+
+    def _read_tile(self, image: ImageEntry, box: Box) -> Labels:
+        query = "SELECT data FROM tiles WHERE image = ? AND layer = 'labels' AND top = ? AND left = ?"
+        found = self._database.rows(query, image.id, box.top, box.left)
+        return self._unpack(found[0][0], box).copy() if found else np.full(box.shape, UNPAINTED, np.uint8)
+
+    def _write_tile(self, image: ImageEntry, box: Box, tile: Labels) -> None:
+        key = image.id, box.top, box.left
+        if (tile == UNPAINTED).all():
+            self._database.rows("DELETE FROM tiles WHERE image = ? AND layer = 'labels' AND top = ? AND left = ?", *key)
+        else:
+            self._database.rows("REPLACE INTO tiles VALUES (?, 'labels', ?, ?, ?)", *key, zlib.compress(tile.data, 3))
+
+    def _unpack(self, data: bytes, box: Box) -> Labels:
+        try:
+            return np.frombuffer(zlib.decompressobj().decompress(data, TILE * TILE + 1), np.uint8).reshape(box.shape)
+        except (zlib.error, ValueError) as error:
+            raise StorageError(f"{self._database.path} is damaged: some labels cannot be read.") from error
