@@ -29,12 +29,11 @@ def launch(paths: Sequence[Path]) -> int:
     window = MainWindow()
     window.open(paths)
     window.show()
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
     status = application.exec()
     # pyqtgraph's widgets crash the interpreter if they outlive the application.
     window.deleteLater()
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    del window
     gc.collect()
     return status
 
