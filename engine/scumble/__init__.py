@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from scumble.errors import ScumbleError
 
 if TYPE_CHECKING:
-    from scumble.api import Model, load, train
+    from scumble.api import load, train
+    from scumble.model import Model
 
 __all__ = ["Model", "ScumbleError", "load", "train"]
 

@@ -19,7 +19,7 @@ from scumble.tiling import MARGIN, Box, tile_side, tiles, whole
 from scumble.unary.cues import Contrast, Tile, patch_scores, unary_costs
 from scumble.workers import Workers
 
-LINK_CONTRAST = 2.0  # eq. 22's constant, over the mean squared difference of neighbours
+LINK_CONTRAST = 6.0  # eq. 22's constant, over the mean squared difference of neighbours
 
 
 class Parse(NamedTuple):

@@ -77,9 +77,9 @@ def _learn(model: Model, lessons: Lessons, iterations: int | None, started: floa
     report("Learning the CRF", 0, most)
     for number, iterate in enumerate(itertools.islice(descend(lessons.oracle, len(model.class_ids)), most + 1)):
         scores = summarise(lessons.confusion(iterate.weights))
-        accuracies = (scores.accuracy, scores.class_accuracy) if scores else (None, None)
+        overall, by_class = scores[:2] if scores else (None, None)
         seconds = time.perf_counter() - started
-        history.append(Iteration(number, iterate.loss, *accuracies, iterate.step, seconds, iterate.weights))
+        history.append(Iteration(number, iterate.loss, overall, by_class, iterate.step, seconds, iterate.weights))
         best = min(history, key=lambda past: past.loss)
         report("Learning the CRF", number, most)
         yield Step(history[-1], best.iteration, replace(model, weights=best.weights))

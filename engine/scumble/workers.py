@@ -26,6 +26,7 @@ MOST = 8  # each worker needs up to 1 GB
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
     "OPENCV_FOR_THREADS_NUM": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # loky would take a loaded network for a leak and restart the worker
     # Without these, glibc returns each large array to the system and pays to fault it in again.
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
     "MALLOC_TRIM_THRESHOLD_": str(1 << 30),

@@ -32,14 +32,19 @@ class Panels(QMainWindow):
         self.brush_width = QSpinBox(minimum=1, maximum=500, value=self.canvas.brush_width, suffix=" px")
         self.brush_width.setToolTip("Brush size ([ and ])")
         self.brush_width.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, value=round(100 * self.canvas.opacity))
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setMaximum(100)
+        self.opacity.setValue(round(100 * self.canvas.opacity))
         self.opacity.setToolTip("Opacity of the parse")
         self.opacity.setFixedWidth(110)
         self.opacity.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.status, self.notice = _plain_label(), _plain_label()
+        self.status = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.status.setMinimumWidth(1)  # or a long hint would widen the window
+        self.notice = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.notice.setObjectName("notice")
         self.notice.hide()
-        self.progress = QProgressBar(visible=False, maximumWidth=340)
+        self.progress = QProgressBar()
+        self.progress.setFixedWidth(300)
 
         tools = self._toolbar(
             "train", "stop", None, "brush", "eraser", self.brush_width, None, "undo", "redo", None,
@@ -60,6 +65,7 @@ class Panels(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().addPermanentWidget(self.progress)
+        self.progress.hide()
 
     def show_progress(self, stage: str, done: int, total: int) -> None:
         self.progress.setRange(0, total)
@@ -85,10 +91,6 @@ class Panels(QMainWindow):
         dock.setWidget(content)
         self.addDockWidget(area, dock)
         return dock
-
-
-def _plain_label() -> QLabel:
-    return QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
 
 
 def _column(*widgets: QWidget) -> QWidget:

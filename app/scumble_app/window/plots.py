@@ -9,7 +9,7 @@ from scumble.history import Iteration
 import pyqtgraph as pg  # isort: skip  # after PySide6, so that it uses that binding
 
 # Each plot's title, then its curves: the field of Iteration, the name in the legend, the colour.
-PLOTS = {
+PLOTS: dict[str, list[tuple[str, str | None, str]]] = {
     "Loss per labelled pixel": [("loss", None, "#e69f00")],
     "Accuracy on held-out strokes": [("accuracy", "global", "#56b4e9"), ("class_accuracy", "class average", "#4fd1a5")],
     "Step size": [("step", None, "#cc79a7")],

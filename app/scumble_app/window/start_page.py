@@ -11,13 +11,17 @@ def start_page(actions: dict[str, QAction]) -> QWidget:
     page = QWidget()
     layout = QVBoxLayout(page)
     layout.setSpacing(12)
+    title = QLabel("Scumble")
+    title.setObjectName("title")
     widgets: list[QWidget] = [
         QLabel(pixmap=icon("scumble").pixmap(96, 96)),
-        QLabel("Scumble", objectName="title"),
+        title,
         QLabel("Paint a few strokes, press Train, get every image parsed."),
     ]
     for name in ("open_demo", "open_images", "open_project"):
-        button = QPushButton(actions[name].iconText(), objectName=name, minimumWidth=240, minimumHeight=36)
+        button = QPushButton(actions[name].iconText())
+        button.setObjectName(name)
+        button.setMinimumSize(240, 36)
         button.clicked.connect(actions[name].trigger)
         widgets.append(button)
     layout.addStretch()

@@ -143,11 +143,15 @@ class Workspace(QObject):
             if document.image is image and picture is not None:
                 canvas.show_image(picture, document.labels)
 
+        def failed(message: str) -> None:
+            if document.image is image:
+                canvas.show_message(message)
+
         self.end_stroke()
         self.parse = None
         canvas.show_message(f"Opening {image.name}\u2026")
         self._edit(document.select, image)
-        self._viewer.run(load, loaded, lambda message: document.image is image and canvas.show_message(message))
+        self._viewer.run(load, loaded, failed)
         self.engine.show(image, document.images)
 
     # Painting and classes
@@ -237,9 +241,9 @@ class Workspace(QObject):
         dialogs.tell(self.panels, message)
 
     def _update_canvas(self) -> None:
-        canvas, shown = self.panels.canvas, self.parse and self._actions["show_parse"].isChecked()
+        canvas = self.panels.canvas
         canvas.parse = None
-        if self.parse and shown:
+        if self.parse and self._actions["show_parse"].isChecked():
             canvas.parse = self.parse.crf if self._actions["show_crf"].isChecked() else self.parse.unary
         canvas.opacity, canvas.brush_width = self.panels.opacity.value() / 100, self.panels.brush_width.value()
         canvas.update()

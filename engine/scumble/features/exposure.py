@@ -33,7 +33,7 @@ class Levels(NamedTuple):
             scaled = ((pixels - self.black.astype(exact)) / self.span.astype(exact)).astype(np.float32)
         if pixels.dtype.kind == "f":
             scaled[~np.isfinite(pixels)] = 0
-        return np.clip(scaled, LOWEST, HIGHEST, out=scaled)
+        return np.asarray(scaled.clip(LOWEST, HIGHEST, out=scaled))
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def download(report: Report = silent) -> Path:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
 
         def update(self, n: float | None = 1) -> None:
-            super().update(n)
+            super().update(n or 0)
             report("Downloading the network (MB)", int(self.n) >> 20, int(self.total or 0) >> 20)
 
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from scumble.arrays import Array
 from scumble.errors import ScumbleError
@@ -78,14 +78,14 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except ScumbleError:
         raise
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise ScumbleError(f"Cannot read {path}: it is not an image in a known format.") from error
     except Exception as error:  # decoders report damage with every kind of exception
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise ScumbleError(f"Cannot read {path}: {cause}.") from error
 
 
-def _decode(picture: Image.Image, path: Path) -> Array:
+def _decode(picture: ImageFile.ImageFile, path: Path) -> Array:
     if picture.format == "PNG" and picture.mode in ("RGB", "RGBA") and ";16" in str(picture.tile[0].args):
         import imagecodecs
 

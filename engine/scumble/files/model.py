@@ -20,7 +20,7 @@ from scumble.unary.cues import Contrast, Cues
 from scumble.unary.forest import Forest
 
 FORMAT = 1
-FOREST_TYPES = (np.uint32, np.uint32, np.float32, np.uint32, np.float32)
+FOREST_TYPES = ["uint32", "uint32", "float32", "uint32", "float32"]
 
 
 def write_model(model: Model, path: Path) -> None:
@@ -104,8 +104,8 @@ def _consistent(model: Model) -> bool:
         and groups in (1, model.channels)
         and [a.shape for a in vars(model.exposure).values()] == [(groups, 2), (groups, 3), (groups, BINS)]
         and [a.shape for a in forest] == [(forest.roots.size,), *[(nodes,)] * 3, (nodes, classes)]
-        and tuple(a.dtype for a in forest) == FOREST_TYPES
-        and (model.class_ids.dtype, model.weights.dtype) == (np.uint8, np.float64)
+        and [str(a.dtype) for a in forest] == FOREST_TYPES
+        and [str(a.dtype) for a in (model.class_ids, model.weights)] == ["uint8", "float64"]
     )
     return bool(
         shapes

@@ -43,7 +43,7 @@ def fit_cues(
     heads, (forests, forest_parts) = results[:views], zip(*results[views:], strict=True)
 
     scored = folds >= 0
-    scores = np.concatenate([sum(forest_parts)[None], *(head.held_out for head in heads)])[:, scored]
+    scores = np.concatenate([np.sum(forest_parts, axis=0)[None], *(head.held_out for head in heads)])[:, scored]
     shares = views * len(HEADS)
     usual = np.array([USUAL_FOREST, *[USUAL_HEADS / shares] * shares] if views else [USUAL_FOREST_ALONE])
     (weights,) = workers.map(fit_mixture, [(scores, classes[scored], usual)])

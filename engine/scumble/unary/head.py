@@ -13,7 +13,7 @@ from scumble.features.deep import DEPTH
 from scumble.unary.folds import ALWAYS, GAP
 
 # (columns, penalty). Which layer tells the classes apart depends on the images, so each head gets a weight.
-HEADS = ((slice(DEPTH // 2, DEPTH), 0.3), (slice(0, DEPTH), 1.0))
+HEADS = ((slice(DEPTH // 2, DEPTH), 0.3), (slice(0, DEPTH), 1.0), (slice(0, DEPTH // 2), 0.3))
 
 
 class Heads(NamedTuple):
