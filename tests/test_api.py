@@ -3,11 +3,13 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
 import pytest
 from safetensors.numpy import load, save
+from threadpoolctl import threadpool_limits
 
 import scumble
 from scenes import IDS, scene
@@ -95,9 +97,10 @@ def test_tiles_leave_no_seams(model, monkeypatch):
     assert (model.parse(image) == whole).mean() > 0.999
 
 
-def test_the_model_is_the_same_whatever_the_number_of_workers(model):
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)], ids=["one process", "another executor"])
+def test_the_model_is_the_same_whatever_the_workers(model, executor):
     examples = [example(str(seed), *scene(seed)[:2]) for seed in range(3)]
-    with Workers(1) as workers:
+    with Workers(1, executor) as workers, threadpool_limits(1):
         *_, last = train_steps(examples, Settings(), workers)
     assert encode_model(last.model) == encode_model(model)
 

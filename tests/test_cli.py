@@ -28,8 +28,8 @@ def trained(project, run):
 def test_new_train_parse_and_evaluate_give_the_parse_that_python_does(network, project, folder, run):
     status, out, _ = run("train", project, "--json", "--iterations", 3)
     records = [json.loads(line) for line in out.splitlines()]
-    assert (status, [record["iteration"] for record in records]) == (0, [0, 1, 2, 3])
-    assert records[-1]["loss"] <= records[0]["loss"]
+    assert (status, [record["iteration"] for record in records]) == (0, [1, 2, 3])
+    assert all(0 <= record["loss"] < 0.2 for record in records)
     assert records[-1]["accuracy"] > 0.95
     assert run("parse", project, folder / "images", "--out", folder / "out")[0] == 0
     assert json.loads(run("evaluate", folder / "out", folder / "truth", "--json")[1])["miou"] > 0.93

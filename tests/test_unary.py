@@ -91,7 +91,7 @@ def test_the_forest_learns_xor_and_agrees_with_walking_its_trees():
 def test_held_out_scores_equal_a_least_squares_fit_without_that_fold():
     rng = np.random.default_rng(0)
     rows, classes, folds = rng.normal(3, 1, (300, DEPTH)), rng.integers(3, size=300), rng.integers(-2, 2, size=300)
-    heads = fit_heads(rows, classes, folds, 2, 3)
+    heads = fit_heads(rows, classes, folds, 2, 3, np.zeros((DEPTH, DEPTH)))
     columns, penalty = HEADS[0]
     x, seen = np.column_stack([rows[:, columns], np.ones(300)]), (folds == 1) | (folds == ALWAYS)
     prior = np.diag(np.sqrt([*(seen.sum() * penalty * 1.01 * rows[:, columns].var(0)), 0]))

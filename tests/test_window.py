@@ -213,6 +213,16 @@ def test_train_with_one_class_says_what_to_paint(user, folder):
     assert "at least two classes" in user.message()
 
 
+def test_a_removed_image_comes_back_with_its_strokes(user, project, folder, monkeypatch):
+    user.start(project)
+    user.choose("remove_image")
+    assert [image.name for image in user.space.rows.images] == ["s1.png", "s2.png"]
+    monkeypatch.setattr(dialogs, "choose_images", lambda _: [folder / "images/s0.png"])
+    user.choose("add_images")
+    user.wait(lambda: user.space.document.image.name == "s0.png")
+    assert (user.space.document.labels == scene(0)[1]).all()
+
+
 def test_a_failed_open_keeps_the_project(user, project, folder, monkeypatch):
     user.start(project)
     (folder / "bad.scumble").write_text("x")

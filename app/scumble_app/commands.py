@@ -59,9 +59,11 @@ def run_train(arguments: Namespace) -> None:
     with Project(arguments.project) as project, Workers() as workers, Bars() as bars:
         for latest, best, _ in project.train(settings, workers, bars):
             if arguments.json:
-                bars.print(json.dumps({**latest._asdict(), "weights": latest.weights.tolist(), "best": best}))
+                if latest.iteration:
+                    bars.print(json.dumps({**latest._asdict(), "weights": latest.weights.tolist(), "best": best}))
                 continue
-            line = f"iteration {latest.iteration}: loss {latest.loss:.4f}"
+            line = f"iteration {latest.iteration}" if latest.iteration else "unaries alone"
+            line += f": loss {latest.loss:.4f}"
             if latest.accuracy is not None:
                 line += f", held-out accuracy {latest.accuracy:.3f} (class average {latest.class_accuracy:.3f})"
             bars.print(line)

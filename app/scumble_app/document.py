@@ -63,7 +63,10 @@ class Document:
         self.save()  # its strokes are looked up in the file
         painted = self.project.labels.painted()
         changes = [
-            c for i in self.project.images.all() if i.id in painted for c in self.project.labels.erasure(i, class_id)
+            c
+            for i in self.project.images.all(removed_too=True)
+            if i.id in painted
+            for c in self.project.labels.erasure(i, class_id)
         ]
         self._do(Edit(changes, {class_id: None}))
 

@@ -29,7 +29,7 @@ from scumble.unary.samples import Piece, Samples, choose_pieces
 from scumble.workers import Workers
 
 MOST_PIXELS = 1_500_000  # a few dozen weights need no more, and it bounds the time of an iteration
-BALANCE = 0.5  # a mistake costs this power of its class's rarity, so that thin classes are not smoothed away
+BALANCE = 0.8  # a mistake costs this power of its class's rarity, so that thin classes are not smoothed away
 
 
 class Probes(NamedTuple):

@@ -1,5 +1,6 @@
 """From a model and an image to the parse, tile by tile."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from scumble.features.weights import network_file
 from scumble.images import with_channels
 from scumble.model import Model
 from scumble.progress import Report, counted, silent
-from scumble.tiling import MARGIN, Box, tile_side, tiles, whole
+from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles, whole
 from scumble.unary.cues import Contrast, Tile, patch_scores, unary_costs
 from scumble.workers import Workers
 
@@ -68,8 +69,9 @@ def side_for(model: Model) -> int:
 
 
 def with_context(core: Box, patch: int, shape: tuple[int, ...]) -> Box:
-    """A tile and its margin, starting on a whole patch."""
-    return core.padded(MARGIN, shape).in_units(patch).scaled(patch).padded(0, shape)
+    """A tile and its margin, starting on a whole patch and on the filters' grid."""
+    unit = math.lcm(patch, GRID)
+    return core.padded(MARGIN, shape).in_units(unit).scaled(unit).padded(0, shape)
 
 
 def make_field(unary: Floats, tile: Tile, contrast: Contrast) -> Field:

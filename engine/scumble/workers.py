@@ -14,8 +14,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, Self, TypeVar
+from weakref import WeakSet
 
 import loky
+import psutil
 from loky.process_executor import ShutdownExecutorError
 
 from scumble.errors import ScumbleError, Stopped
@@ -40,6 +42,7 @@ class Workers:
         self.count = count or min(loky.cpu_count(), MOST)
         self._lent = executor
         self._pool: Any = None
+        self._killed: WeakSet[Executor] = WeakSet()
         self._lock = threading.Lock()
 
     def start(self) -> Executor:
@@ -65,9 +68,11 @@ class Workers:
             while running:
                 yield running.popleft().result()
         except (BrokenExecutor, ShutdownExecutorError) as error:
-            if executor is not (self._lent or self._pool):
+            if executor in self._killed:
                 raise Stopped from error
-            self.kill()
+            with self._lock:
+                if self._pool is executor:
+                    self._pool = None
             raise ScumbleError("A worker process died, perhaps for lack of memory. Try again.") from error
 
     def kill(self) -> None:
@@ -75,6 +80,7 @@ class Workers:
         with self._lock:
             pool, self._pool = self._pool, None
         if pool is not None:
+            self._killed.add(pool)
             pool.shutdown(kill_workers=True)
 
     def __enter__(self) -> Self:
@@ -99,8 +105,6 @@ def _prepare(parent: int) -> None:
 
 def _follow(parent: int) -> None:
     """Leave when the parent has gone, even if it was killed."""
-    import psutil
-
     process = psutil.Process(parent)
     try:
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

@@ -21,6 +21,7 @@ TABLE = {
     "open_project": Entry("&File", "&Open project\u2026", ("Ctrl+O",)),
     "open_demo": Entry("&File", "Open the &demo"),
     "add_images": Entry("&File", "&Add images\u2026", ("Ctrl+I",), "add"),
+    "remove_image": Entry("&File", "&Remove image from the project", (), "delete"),
     "save_as": Entry("&File", "&Save project as\u2026", ("Ctrl+Shift+S",)),
     "quit": Entry("&File", "&Quit", ("Ctrl+Q",)),
     "undo": Entry("&Edit", "&Undo", ("Ctrl+Z",), "undo"),

@@ -56,7 +56,7 @@ class Panels(QMainWindow):
         self.setCentralWidget(_column(self.notice, self.canvas))
         class_tools = self._toolbar("add_class", "rename_class", "recolour_class", "delete_class")
         docks = [
-            self._dock("Images", LEFT, _column(self.images, self._toolbar("add_images"))),
+            self._dock("Images", LEFT, _column(self.images, self._toolbar("add_images", "remove_image"))),
             self._dock("Classes", LEFT, _column(self.classes, class_tools)),
             self._dock("Training", RIGHT, self.plots),
         ]

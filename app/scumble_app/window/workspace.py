@@ -47,7 +47,6 @@ class Workspace(QObject):
         self._viewer, self._adder = Loader(self), Loader(self)
         self._connect()
         self.panels.plots.show_run(self.run.iterations if self.run else [])
-        self.panels.canvas.show_message("Add images with Ctrl+I, or drop them here.")
         self._list_images()
         self.engine.start()
 
@@ -76,6 +75,7 @@ class Workspace(QObject):
         panels, document = self.panels, self.document
         return {
             "add_images": lambda: self.add_images(dialogs.choose_images(panels)),
+            "remove_image": self._remove_image,
             "undo": lambda: self._step_history(document.undoable, document.undo),
             "redo": lambda: self._step_history(document.redoable, document.redo),
             "smaller_brush": lambda: panels.brush_width.stepBy(-1 - panels.brush_width.value() // 6),
@@ -118,13 +118,23 @@ class Workspace(QObject):
             if lines := [str(error) for error in failures.values()]:
                 self._tell("\n".join(lines[:10] + [f"\u2026 and {len(lines) - 10} more."] * (len(lines) > 10)))
 
-        self._adder.run(lambda: self.document.project.images.add_all(paths, report), added, self._tell)
+        if paths:
+            self._adder.run(lambda: self.document.project.images.add_all(paths, report), added, self._tell)
+
+    def _remove_image(self) -> None:
+        if self.document.image:
+            self.end_stroke()
+            self.document.project.images.remove(self.document.image)
+            self._list_images()
 
     def _list_images(self) -> None:
+        self.end_stroke()
         row = max(self.panels.images.currentIndex().row(), 0)
+        self.document.image = None
+        self.panels.canvas.show_message("Add images with Ctrl+I, or drop them here.")
         self.document.images = self.document.project.images.all()
         self.rows.set_images(self.document.images)
-        self._go_to(row)
+        self._go_to(min(row, self.rows.rowCount() - 1))
         self._refresh()
 
     def _go_to(self, row: int) -> None:
@@ -183,7 +193,8 @@ class Workspace(QObject):
     def _step_history(self, edits: list[Edit], step: Callable[[], None]) -> None:
         """A stroke is undone in view: the window goes to its image."""
         if edits and edits[-1].changes and not edits[-1].classes:
-            self._go_to([image.id for image in self.rows.images].index(edits[-1].changes[0].image.id))
+            rows = {image.id: row for row, image in enumerate(self.rows.images)}
+            self._go_to(rows.get(edits[-1].changes[0].image.id, -1))
         self._edit(step)
 
     def _edit(self, change: Callable[..., object], *arguments: object) -> None:
@@ -259,6 +270,7 @@ class Workspace(QObject):
         enabled = {
             "undo": document.undoable,
             "redo": document.redoable,
+            "remove_image": document.images,
             "train": not self.training,
             "stop": self.training or self.panels.progress.isVisible(),
             **dict.fromkeys(["rename_class", "recolour_class", "delete_class"], document.classes),

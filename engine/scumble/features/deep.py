@@ -12,7 +12,7 @@ from scumble.arrays import Array, Floats, Ints
 from scumble.features.weights import NETWORK, network_file
 from scumble.tiling import Box
 
-PATCH = 8  # image pixels a patch for new models, so the network sees the image enlarged 1.75 times
+PATCH = 6  # image pixels a patch for new models, so the network sees the image enlarged 2.33 times
 NETWORK_PATCH = 14
 DEPTH = 768  # features a patch and view: the middle layer, then the last
 # In patches. Attention is quadratic in a window's area, but a small image is best seen whole.
@@ -63,6 +63,22 @@ def features_at(features: Array, ys: Ints, xs: Ints, patch: int) -> Array:
     for (rows, row_share), (columns, column_share) in product(*axes):
         total += features[rows, columns].astype(np.float32) * (row_share * column_share)[:, None]
     return total
+
+
+@functools.cache
+def position_spread() -> Floats:
+    """(DEPTH, DEPTH) covariance of the part of the features that only says where in a window a patch is.
+
+    It is what remains when the features of several noise pictures are averaged.
+    """
+    side = 24
+    generator = np.random.default_rng(0)
+    total = np.zeros((side, side, DEPTH), np.float32)
+    for grain, channels in (pictures := list(product((96, 48, 24), (1, 3)))):
+        noise = generator.normal(0.5, 0.15, (grain, grain, channels)).astype(np.float32).repeat(3 // channels, 2)
+        total += patch_features(np.asarray(cv2.resize(noise, (4 * side,) * 2), np.float32), 4, store=True)
+    rows = total.reshape(side // 3, 3, side // 3, 3, DEPTH).mean((1, 3)).reshape(-1, DEPTH) / len(pictures)
+    return np.cov(rows.T)
 
 
 def _run(view: Array, patch: int) -> Array:

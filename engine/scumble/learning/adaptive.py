@@ -12,7 +12,7 @@ from scumble.learning.step import adaptive_step
 # Each is (w_u, w_p, w_c).
 START = (0.5, 0.0, 0.0)
 FLOOR = (0.05, 0.0, 0.0)
-UNIT = (0.15, 2.5, 0.5)  # the furthest that one step can move a weight
+UNIT = (0.15, 5.0, 0.5)  # the furthest that one step can move a weight
 LIMIT = 1.0  # the paper's C
 
 Oracle = Callable[[Floats], tuple[Floats, float]]

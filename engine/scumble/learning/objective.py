@@ -8,7 +8,9 @@ from scumble.crf.energy import Field, joint_features, pack_weights
 from scumble.crf.graph import Bias
 from scumble.crf.inference import clamp, infer
 
-GROWTH = (1.0, 1.0, 0.0)  # w_u, w_p, w_c
+# Growing smooths more where regions are wider, so that thin structures are not taught away.
+UNIT_WIDTH = 13.0  # pixels of area for each pixel of boundary, at which w_p / w_u is 1
+MOST_SMOOTHING = 20.0
 
 
 def violation(field: Field, labels: Labels, weights: Floats, costs: Floats) -> tuple[Floats, float]:
@@ -29,7 +31,10 @@ def grow(field: Field, strokes: Labels) -> Labels:
     Any smoothing weight meets the margin on a thin stroke, so strokes as painted teach none.
     """
     classes = field.unary.shape[2]
-    parse = infer(field, pack_weights(*GROWTH, classes), clamp(strokes, classes))
+    rough = field.unary.argmin(2)
+    width = rough.size / max(1, np.count_nonzero(np.diff(rough, axis=0)) + np.count_nonzero(np.diff(rough, axis=1)))
+    smoothing = min((width / UNIT_WIDTH) ** 2, MOST_SMOOTHING)
+    parse = infer(field, pack_weights(1.0, smoothing, 0.0, classes), clamp(strokes, classes))
     regions = connected_regions(parse, background=UNPAINTED, connectivity=1)
     touched = np.zeros(regions.max() + 1, bool)
     touched[regions[strokes != UNPAINTED]] = True

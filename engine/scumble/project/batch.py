@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scumble import cache
 from scumble.arrays import Labels
-from scumble.errors import ScumbleError
+from scumble.errors import ScumbleError, Stopped
 from scumble.features.weights import network_file
 from scumble.files.images import count_planes, read_image
 from scumble.files.masks import distinct_stems, mask_path, refuse_overwriting, write_mask
@@ -43,7 +43,13 @@ def parse_files(
     own = {(entry.hash, entry.plane): entry for entry in entries if entry.id in painted}
     if len(model.cues.head):
         network_file(report)
-    one_large = threading.Lock()
+    one_large, over = threading.Lock(), threading.Event()
+
+    def within_image(stage: str, done: int, total: int) -> None:
+        if over.is_set():
+            raise Stopped
+        if len(paths) == 1:
+            report(stage, done, total)
 
     def planes(path: Path, count: int) -> Iterator[Labels]:
         for plane in range(count):
@@ -55,7 +61,7 @@ def parse_files(
                 image = with_channels(read_image(path, plane), model.channels, path.name)
                 if image[..., 0].size < LARGE:
                     turn.close()
-                parse = parse_image(model, image, labels, workers, crf=crf, store=entry is not None).crf
+                parse = parse_image(model, image, labels, workers, crf=crf, store=bool(entry), report=within_image).crf
                 del image
             yield parse
 
@@ -69,8 +75,9 @@ def parse_files(
 
     threads = ThreadPoolExecutor(workers.count + 1)
     try:
-        outcomes = list(counted(threads.map(parse_file, paths, stems), len(paths), "Parsing", report))
+        outcomes = list(counted(threads.map(parse_file, paths, stems), len(paths), "Files", report))
     finally:
+        over.set()
         threads.shutdown(wait=False, cancel_futures=True)
     cache.prune()
     return [error for error in outcomes if error]

@@ -39,8 +39,9 @@ class Catalogue:
         self._database = database
         self._folder = database.path.resolve().parent
 
-    def all(self) -> list[ImageEntry]:
-        rows = self._database.rows("SELECT * FROM images ORDER BY id")
+    def all(self, removed_too: bool = False) -> list[ImageEntry]:
+        query = f"SELECT {', '.join(ImageEntry._fields)} FROM images WHERE removed <= ? ORDER BY id"
+        rows = self._database.rows(query, removed_too)
         return [ImageEntry(id_, Path(os.path.normpath(self._folder / path)), *rest) for id_, path, *rest in rows]
 
     def add_all(self, paths: Sequence[Path], report: Report = silent) -> dict[Path, ScumbleError]:
@@ -63,12 +64,22 @@ class Catalogue:
             for (known,) in self._database.rows("SELECT DISTINCT path FROM images WHERE hash = ?", digest):
                 if known == self._stored(path) or not _holds(self._folder / known, digest):
                     self._database.rows(
-                        "UPDATE images SET path = ? WHERE path = ? AND hash = ?", self._stored(path), known, digest
+                        "UPDATE images SET path = ?, removed = 0 WHERE path = ? AND hash = ?",
+                        self._stored(path),
+                        known,
+                        digest,
                     )
                     return
             for plane, shape in enumerate(shapes):
                 values = self._stored(path), digest, plane, planes, *shape
-                self._database.rows("INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
+                self._database.rows("INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)", *values)
+
+    def remove(self, image: ImageEntry) -> None:
+        """Take a file's planes off the list. Their labels stay, and return if the file is added again."""
+        query = "UPDATE images SET removed = 1 WHERE (path, hash) = (SELECT path, hash FROM images WHERE id = ?)"
+        with self._database.transaction():
+            self._database.rows(query, image.id)
+            self._database.count_revision()
 
     def read(self, image: ImageEntry) -> Array:
         return read_image(self.locate(image), image.plane)
@@ -87,7 +98,10 @@ class Catalogue:
                 if path.suffix.lower() in SUFFIXES and _holds(path, image.hash):
                     return path
         problem = "has changed since it was added" if image.path.exists() else "is missing"
-        raise ScumbleError(f"{image.path} {problem}. Its labels are kept: put the original back, or add it again.")
+        raise ScumbleError(
+            f"{image.path} {problem}. Its labels are kept: put the original back, add it from where it is now, "
+            "or remove the image."
+        )
 
     def rebase(self, paths: dict[int, Path]) -> None:
         """Record where each image is, as seen from the project's present folder."""

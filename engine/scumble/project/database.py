@@ -20,7 +20,7 @@ CREATE TABLE classes (id INTEGER PRIMARY KEY CHECK (id BETWEEN 0 AND 254), name 
 CREATE TABLE images (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, hash TEXT NOT NULL,
     plane INTEGER NOT NULL, planes INTEGER NOT NULL,
-    height INTEGER NOT NULL, width INTEGER NOT NULL, channels INTEGER NOT NULL
+    height INTEGER NOT NULL, width INTEGER NOT NULL, channels INTEGER NOT NULL, removed INTEGER NOT NULL
 );
 CREATE TABLE tiles (
     image INTEGER NOT NULL REFERENCES images, layer TEXT NOT NULL CHECK (layer IN ('labels', 'truth')),
@@ -99,6 +99,10 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield
+
+    def count_revision(self) -> None:
+        """Record that what training would learn from has changed."""
+        self.rows("UPDATE facts SET value = value + 1 WHERE name = 'revision'")
 
     def snapshot(self) -> bytes:
         with self._guarded():

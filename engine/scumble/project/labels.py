@@ -71,7 +71,7 @@ class LabelStore:
                 tile = self._read_tile(change.image, box)
                 np.copyto(tile[shared.within(box).slices], new[inner], where=change.mask[inner])
                 self._write_tile(change.image, box, tile)
-            self._database.rows("UPDATE facts SET value = value + 1 WHERE name = 'revision'")
+            self._database.count_revision()
 
     def erasure(self, image: ImageEntry, class_id: int) -> list[Change]:
         """The changes that would take a class off an image."""

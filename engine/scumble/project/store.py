@@ -48,7 +48,7 @@ class Project:
         with replacing(path) as file:
             file.write(source.database.snapshot() if source else blank_project())
         project = cls(path)
-        project.images.rebase({image.id: image.path for image in source.images.all()} if source else {})
+        project.images.rebase({image.id: image.path for image in source.images.all(removed_too=True)} if source else {})
         return project
 
     def close(self) -> None:

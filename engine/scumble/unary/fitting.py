@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scumble.arrays import Floats, Ints, Labels
-from scumble.features.deep import DEPTH
+from scumble.arrays import Array, Floats, Ints, Labels
+from scumble.features.deep import DEPTH, position_spread
 from scumble.progress import Report, counted
 from scumble.unary.cues import Cues, forest_scores
 from scumble.unary.folds import GAP
 from scumble.unary.forest import Forest, fit_forest, join
-from scumble.unary.head import HEADS, fit_heads
+from scumble.unary.head import HEADS, Heads, fit_heads
 from scumble.unary.measure import Measurements
 from scumble.unary.mixing import fit_mixture
 from scumble.workers import Workers
@@ -26,7 +26,6 @@ NEGLIGIBLE = 0.03  # a forest with less weight is not worth running
 class FittedCues(NamedTuple):
     final: Cues
     without_fold: list[Cues]
-    weights: dict[str, float]
 
 
 def fit_cues(
@@ -35,7 +34,7 @@ def fit_cues(
     """The final forest is the folds' forests together, so cross-fitting costs no extra trees."""
     class_count = int(classes.max()) + 1
     views = len(measured.deep)
-    jobs: list[tuple[Any, ...]] = [(fit_heads, rows, classes, folds, fold_count, class_count) for rows in measured.deep]
+    jobs: list[tuple[Any, ...]] = [(_view_heads, rows, classes, folds, fold_count) for rows in measured.deep]
     jobs += [
         (_fold_forest, measured.filters, classes, folds, fold, TREES // fold_count, seed) for fold in range(fold_count)
     ]
@@ -55,7 +54,12 @@ def fit_cues(
     for view, head in enumerate(heads):
         matrices[:, view] = np.einsum("fhdk,h->fdk", head.matrices, head_weights[view])
     cues = [Cues(f, forest_weight, m) for f, m in zip([*forests, join(forests)], matrices, strict=True)]
-    return FittedCues(cues[-1], cues[:-1], {"filters": forest_weight, "deep": float(head_weights.sum())})
+    return FittedCues(cues[-1], cues[:-1])
+
+
+def _view_heads(rows: Array, classes: Labels, folds: Ints, fold_count: int) -> Heads:
+    # A few strokes are easily told apart by where they lie, which says nothing of other pixels.
+    return fit_heads(rows, classes, folds, fold_count, int(classes.max()) + 1, position_spread())
 
 
 def _fold_forest(

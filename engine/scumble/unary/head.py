@@ -13,7 +13,8 @@ from scumble.features.deep import DEPTH
 from scumble.unary.folds import ALWAYS, GAP
 
 # (columns, penalty). Which layer tells the classes apart depends on the images, so each head gets a weight.
-HEADS = ((slice(DEPTH // 2, DEPTH), 0.3), (slice(0, DEPTH), 1.0), (slice(0, DEPTH // 2), 0.3))
+HEADS = ((slice(DEPTH // 2, DEPTH), 0.2), (slice(0, DEPTH), 2.0), (slice(0, DEPTH // 2), 1.0))
+SHUNNING = 10.0
 
 
 class Heads(NamedTuple):
@@ -21,8 +22,10 @@ class Heads(NamedTuple):
     held_out: Floats  # (heads, N, K): each sample's scores from the fit that left its fold out
 
 
-def fit_heads(features: Array, classes: Labels, folds: Ints, fold_count: int, class_count: int) -> Heads:
-    """Fit on (N, DEPTH) features."""
+def fit_heads(
+    features: Array, classes: Labels, folds: Ints, fold_count: int, class_count: int, nuisance: Floats
+) -> Heads:
+    """Fit on (N, DEPTH) features, shunning the directions of the `nuisance` covariance."""
     rows = np.ones((len(features), DEPTH + 1), np.float32)
     rows[:, :-1] = features
     centre = np.append(rows[:, :-1].mean(0), np.float32(0))
@@ -44,16 +47,17 @@ def fit_heads(features: Array, classes: Labels, folds: Ints, fold_count: int, cl
         sums = gram - grams[dropped].sum(0), moment - moments[dropped].sum(0)
         for head, (columns, penalty) in enumerate(HEADS):
             matrix = matrices[fold, head]
-            matrix[columns], matrix[-1] = _ridge(*sums, columns, penalty * variance[columns])
+            prior = np.diag(penalty * variance[columns]) + SHUNNING * nuisance[columns, columns]
+            matrix[columns], matrix[-1] = _ridge(*sums, columns, prior)
             if left_out:
                 held_out[head, parts[fold]] = blocks[fold] @ matrix
             matrix[-1] -= centre @ matrix
     return Heads(matrices, held_out)
 
 
-def _ridge(gram: Floats, moment: Floats, columns: slice, penalty: Floats) -> tuple[Floats, Floats]:
+def _ridge(gram: Floats, moment: Floats, columns: slice, prior: Floats) -> tuple[Floats, Floats]:
     count = gram[-1, -1]
     mean, shares = gram[-1, columns] / count, moment[-1] / count
     covariance = gram[columns, columns] / count - np.outer(mean, mean)
-    slopes = np.linalg.solve(covariance + np.diag(penalty), moment[columns] / count - np.outer(mean, shares))
+    slopes = np.linalg.solve(covariance + prior, moment[columns] / count - np.outer(mean, shares))
     return slopes, shares - mean @ slopes

@@ -1,0 +1,61 @@
+"""What the benchmarks share: the data sets, the command line, and printing tables."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from scumble.api import example
+from scumble.files.images import find_images, read_image
+from scumble.files.masks import read_mask
+from scumble.images import Example
+from scumble.model import Model
+from scumble.settings import Settings
+from scumble.training import train_steps
+from scumble.workers import shared_workers
+
+SHARED = Path(os.environ.get("SCUMBLE_SHARED") or Path(__file__).resolve().parents[2] / "shared")
+DATA = SHARED / "data"
+
+
+def training_split(name: str) -> Path:
+    return DATA / name / ("val" if name == "msrc21" else "train")
+
+
+def examples(split: Path, labels: str = "scribbles") -> list[Example]:
+    return [
+        example(path.stem, read_image(path), read_mask(split / labels / f"{path.stem}.png")[0])
+        for path in find_images([split / "images"])
+    ]
+
+
+def trained(painted: Sequence[Example]) -> Model:
+    *_, last = train_steps(painted, Settings(), shared_workers())
+    return last.model
+
+
+def command(*words: object) -> list[str]:
+    return [sys.executable, "-m", "scumble_app", *map(str, words)]
+
+
+def scumble(*words: object) -> float:
+    """Run the command line as a whole process, and return its seconds."""
+    start = time.perf_counter()
+    subprocess.run(command(*words), check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def new_project(name: str, scratch: Path) -> Path:
+    split, path = training_split(name), scratch / f"{name}.scumble"
+    classes = DATA / name / "classes.txt"
+    scumble("new", path, "--images", split / "images", "--labels", split / "scribbles", "--classes", classes)
+    return path
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print Markdown, each row as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
