@@ -260,7 +260,7 @@ def test_the_start_page_opens_the_demo(user):
     assert set(np.unique(user.canvas.labels)) == {*user.space.document.classes, 255}
 
 
-def test_a_project_of_format_1_opens_whole(user, tmp_path):
+def test_a_project_of_format_1_opens_whole(network, user, tmp_path):
     shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "old")
     user.start(tmp_path / "old" / "format-1.scumble")
     user.wait(lambda: user.canvas.parse is not None)

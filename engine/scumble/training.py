@@ -58,7 +58,7 @@ def train_steps(
     use_deep = settings.features == "auto" and _network_ready(report)
 
     measured = measure(samples, read, channels, deep.PATCH if use_deep else None, workers, report)
-    cues = fit_cues(measured, samples.classes, folds, fold_count, settings.seed, workers, report)
+    cues = fit_cues(measured, samples, folds, fold_count, settings.seed, workers, report)
     unsmoothed = pack_weights(1, 0, 0, len(samples.class_ids))
     model = Model(samples.class_ids, channels, exposure, deep.PATCH, measured.contrast, cues.final, unsmoothed)
     del measured

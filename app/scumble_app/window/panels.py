@@ -60,7 +60,7 @@ class Panels(QMainWindow):
             self._dock("Classes", LEFT, _column(self.classes, class_tools)),
             self._dock("Training", RIGHT, self.plots),
         ]
-        self.resizeDocks(docks, [250, 250, 300], Qt.Orientation.Horizontal)
+        self.images.setMinimumWidth(250)
         self.resizeDocks(docks[:2], [3, 2], Qt.Orientation.Vertical)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self.status, 1)

@@ -21,7 +21,7 @@ class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setBackground("#24272c")
-        self.setMinimumWidth(240)
+        self.setMinimumWidth(290)
         self.curves = {}
         self._plots = []
         for row, (title, curves) in enumerate(PLOTS.items()):

@@ -31,7 +31,7 @@ def blur(plane: Array, sigma: float) -> Array:
 
 
 def filter_bank(channels: Floats) -> Floats:
-    """(F, H, W) float32 responses to the result of `planes`."""
+    """(F, H, W) float32 responses to the result of `planes`, with H and W rounded up to the pyramid's grid."""
     count, height, width = channels.shape
     padded = np.pad(channels, [(0, 0), (0, -height % GRID), (0, -width % GRID)], mode="symmetric")
     size = padded.shape[:0:-1]
@@ -44,7 +44,7 @@ def filter_bank(channels: Floats) -> Floats:
             detailed = count != 3 or index == 0
             for response in _responses(plane, sigma, detailed, detailed and reduction < GRID):
                 cv2.resize(response, size, next(slots))
-    return bank[:, :height, :width]
+    return bank
 
 
 def _responses(plane: Array, sigma: float, ridges: bool, texture: bool) -> Iterator[Array]:

@@ -52,7 +52,7 @@ class Tile:
 
     @functools.cached_property
     def filters(self) -> Floats:
-        return np.ascontiguousarray(filter_bank(self.planes))
+        return filter_bank(self.planes)
 
     def differences(self) -> Floats:
         """Mean squared differences at the two distances of `Contrast`."""
@@ -70,13 +70,14 @@ def forest_scores(forest: Forest, features: Floats) -> Floats:
 
 def unary_costs(cues: Cues, tile: Tile, scores: Floats | None, patch: int, contrast: Contrast) -> Floats:
     """(H, W, K) costs, 0 for each pixel's likeliest class. `scores` are the tile's `patch_scores`."""
-    total = np.zeros((cues.head.shape[2], *tile.pixels.shape[:2]), np.float32)
+    height, width = tile.pixels.shape[:2]
+    total = np.zeros((cues.head.shape[2], height, width), np.float32)
     if scores is not None:
         odds = np.exp(scores - scores.max(0))
         total = upsample(odds / odds.sum(0) + np.float32(DEEP_FLOOR), patch, tile.guide, contrast.far)
         np.log(total, out=total)
     if cues.forest_weight:
-        total += np.float32(cues.forest_weight) * forest_scores(cues.forest, tile.filters)
+        total += np.float32(cues.forest_weight) * forest_scores(cues.forest, tile.filters)[:, :height, :width]
     return np.ascontiguousarray((total.max(0) - total).transpose(1, 2, 0))
 
 

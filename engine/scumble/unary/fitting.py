@@ -13,7 +13,8 @@ from scumble.unary.folds import GAP
 from scumble.unary.forest import Forest, fit_forest, join
 from scumble.unary.head import HEADS, Heads, fit_heads
 from scumble.unary.measure import Measurements
-from scumble.unary.mixing import fit_mixture
+from scumble.unary.mixing import SPREAD, SPREAD_ON_ONE_IMAGE, fit_mixture
+from scumble.unary.samples import Samples
 from scumble.workers import Workers
 
 TREES = 24
@@ -29,10 +30,10 @@ class FittedCues(NamedTuple):
 
 
 def fit_cues(
-    measured: Measurements, classes: Labels, folds: Ints, fold_count: int, seed: int, workers: Workers, report: Report
+    measured: Measurements, samples: Samples, folds: Ints, fold_count: int, seed: int, workers: Workers, report: Report
 ) -> FittedCues:
     """The final forest is the folds' forests together, so cross-fitting costs no extra trees."""
-    class_count = int(classes.max()) + 1
+    classes, class_count = samples.classes, len(samples.class_ids)
     views = len(measured.deep)
     jobs: list[tuple[Any, ...]] = [(_view_heads, rows, classes, folds, fold_count) for rows in measured.deep]
     jobs += [
@@ -45,7 +46,8 @@ def fit_cues(
     scores = np.concatenate([np.sum(forest_parts, axis=0)[None], *(head.held_out for head in heads)])[:, scored]
     shares = views * len(HEADS)
     usual = np.array([USUAL_FOREST, *[USUAL_HEADS / shares] * shares] if views else [USUAL_FOREST_ALONE])
-    (weights,) = workers.map(fit_mixture, [(scores, classes[scored], usual)])
+    spread = SPREAD if np.ptp(samples.example) else SPREAD_ON_ONE_IMAGE
+    (weights,) = workers.map(fit_mixture, [(scores, classes[scored], usual, spread)])
     # A lone cue must keep its say, however it fared.
     forest_weight = float(weights[0] * (weights[0] > NEGLIGIBLE) if weights[1:].any() else max(weights[0], 0.5))
 
