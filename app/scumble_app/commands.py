@@ -12,6 +12,8 @@ from scumble_app.bars import Bars
 
 
 def run_open(arguments: Namespace) -> int:
+    if missing := [path for path in arguments.paths if not path.exists()]:
+        raise ScumbleError(f"{missing[0]} is neither a command nor a file or folder. See scumble --help.")
     from scumble_app.window.launch import launch
 
     return launch(arguments.paths)

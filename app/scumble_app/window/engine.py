@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from scumble import cache
 from scumble.errors import ScumbleError, Stopped
 from scumble.progress import Report, silent
 from scumble.project.catalogue import ImageEntry
@@ -165,6 +166,7 @@ class Engine(QObject):
                 self._parses[image.id] = parse_image(
                     self._model, pixels, labels, self._workers, store=True, report=progress or report
                 )
+                cache.prune()
             self._parses.move_to_end(image.id)
             self.parsed.emit(image.id, self._parses[image.id])
         except Stopped:

@@ -1,5 +1,6 @@
 """Reading image files at their full depth, one 2D plane at a time."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ TIFF_SUFFIXES = (".tif", ".tiff")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".gif", *TIFF_SUFFIXES)
 
 Image.MAX_IMAGE_PIXELS = None  # check_size is the limit, and its message names the size
+logging.getLogger("imagecodecs").setLevel(logging.ERROR)  # libpng warns of every interlaced file
 
 
 def find_images(paths: Iterable[Path]) -> list[Path]:
