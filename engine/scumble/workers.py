@@ -89,6 +89,10 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self.kill()
+        # loky does not wait for this thread, and warns of a leaked semaphore if the program ends before it.
+        for thread in threading.enumerate():
+            if thread.name == "QueueFeederThread":
+                thread.join(0.2)
 
 
 @functools.cache
