@@ -58,7 +58,7 @@ def run(scratch: Path) -> None:
     if "ILASTIK_PYTHON" not in os.environ:
         print("\nSkipped: ILASTIK_PYTHON is not set.")
         return
-    rows = sorted(timings(scratch), key=lambda row: row[0])
+    rows = list(timings(scratch))
     for work in sorted({row[0] for row in rows if row[1] in SETS}):
         means = (statistics.geometric_mean(row[column] for row in rows if row[0] == work) for column in (2, 3))
         rows.append((work, "geometric mean", *means))

@@ -18,7 +18,6 @@ class Iteration(NamedTuple):
 
 
 class Run(NamedTuple):
-    id: int
     revision: int  # of the labels that it learned from
     best: int  # the iteration whose weights the model has
     iterations: list[Iteration]

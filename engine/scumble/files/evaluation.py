@@ -21,9 +21,10 @@ def evaluate(parse_folder: Path, truth_folder: Path, zero: str | None = None) ->
     counts, grey = np.zeros((2, 256, 256), np.int64)
     for path in truths:
         parse_path = parses[path.stem]
-        for plane in range(max(count_planes(path), count_planes(parse_path))):
+        planes, parse_planes = count_planes(path), count_planes(parse_path)
+        for plane in range(planes):
             (truth, indexed), (parse, _) = read_mask(path, plane), read_mask(parse_path, plane)
-            if truth.shape != parse.shape or count_planes(path) != count_planes(parse_path):
+            if truth.shape != parse.shape or planes != parse_planes:
                 raise ScumbleError(f"{path} and {parse_path} differ in size.")
             (counts if indexed else grey)[:] += confusion(truth, parse)
     values = set(np.flatnonzero(grey.sum(1)).tolist())

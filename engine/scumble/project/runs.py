@@ -43,7 +43,7 @@ class RunStore:
             "SELECT runs.id, revision, best FROM runs JOIN model ON run = runs.id"
         ):
             rows = self._database.rows("SELECT * FROM iterations WHERE run = ? ORDER BY iteration", run)
-            return Run(run, revision, best, [Iteration._make([*r[1:-1], np.array(json.loads(r[-1]))]) for r in rows])
+            return Run(revision, best, [Iteration._make([*r[1:-1], np.array(json.loads(r[-1]))]) for r in rows])
         return None
 
     def model(self) -> "Model | None":
