@@ -70,9 +70,14 @@ def _embed(graph: _Builder, weights: dict[str, Array]) -> str:
     bias = weights["embeddings.patch_embeddings.projection.bias"] - kernel.sum((2, 3)) @ MEAN
     grid = graph.op("Conv", "image", kernel, bias, strides=[PATCH, PATCH])
     positions = weights["embeddings.position_embeddings"]
-    table = positions[0, 1:].T.reshape(1, WIDTH, POSITIONS, POSITIONS)
-    grid = graph.op("Add", grid, graph.op("Resize", table, "", "", graph.op("Shape", grid), mode="cubic"))
-    rows = graph.op("Transpose", graph.op("Reshape", grid, np.array([1, WIDTH, -1])), perm=[0, 2, 1])
+    # Resizing the table itself would take a quarter of the pass. A resized identity matrix does the same to each axis.
+    sizes = [graph.op("Shape", grid, start=axis, end=axis + 1) for axis in (2, 3)]
+    sizes = [graph.op("Concat", size, np.array([POSITIONS]), axis=0) for size in sizes]
+    down, across = (graph.op("Resize", np.eye(POSITIONS, dtype="f4"), "", "", size, mode="cubic") for size in sizes)
+    table = graph.op("MatMul", down, positions[0, 1:].reshape(POSITIONS, -1))
+    table = graph.op("MatMul", across, graph.op("Reshape", table, np.array([-1, POSITIONS, WIDTH])))
+    placed = graph.op("Add", graph.op("Transpose", grid, perm=[0, 2, 3, 1]), table)
+    rows = graph.op("Reshape", placed, np.array([1, -1, WIDTH]))
     return graph.op("Concat", weights["embeddings.cls_token"] + positions[:, :1], rows, axis=1)
 
 

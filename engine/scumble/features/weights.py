@@ -13,7 +13,7 @@ from scumble.progress import Report, silent
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-NETWORK = "dinov2-small-int8-v1"  # names the graph and its cached outputs: change it when they change
+NETWORK = "dinov2-small-int8-v2"  # names the graph and its cached outputs: change it when they change
 
 
 class WeightsUnavailable(ScumbleError):
