@@ -1,5 +1,6 @@
 """A bounded store of derived arrays in the user's cache folder. It may be deleted at any time."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Callable
@@ -38,8 +39,14 @@ def cached(name: str, function: Callable[[Array], Array], argument: Array, store
 def prune(limit: int = LIMIT) -> None:
     """Delete the least recently used arrays until the rest fit in `limit` bytes."""
     with suppress(OSError):
-        entries = [(path.stat(), path) for path in (folder() / "features").iterdir()]
-        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-            limit -= status.st_size
-            if limit < 0:
-                path.unlink()
+        features = folder() / "features"
+        _prune(features, limit, features.stat().st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=1)
+def _prune(features: Path, limit: int, changed: int) -> None:
+    """Remembered by the time that the folder `changed`, since a full one takes long to list."""
+    for entry in sorted(os.scandir(features), key=lambda entry: -entry.stat().st_mtime):
+        limit -= entry.stat().st_size
+        if limit < 0:
+            os.unlink(entry)

@@ -49,7 +49,7 @@ class Exposure:
         groups = _samples(image, linked=_is_colour(image))
         levels = np.array([_own_levels(values, image.dtype) for values in groups])
         normal = [(values - black) / span for values, (black, span) in zip(groups, levels, strict=True)]
-        quantiles = np.array([np.quantile(values, QUANTILES) for values in normal])
+        quantiles = np.array([_quantiles(values) for values in normal])
         return cls(levels, quantiles, np.array([_log_density(values) for values in normal]))
 
     def match(self, image: Array) -> Levels:
@@ -61,7 +61,7 @@ class Exposure:
         black, span = self.levels[group]
         if _own_levels(values, dtype) == (black, span):
             return black, span
-        low, middle, high = np.quantile(values, QUANTILES)
+        low, middle, high = _quantiles(values)
         usual_low, usual_middle, usual_high = self.quantiles[group]
         readings = [(black, span)]
         if high - low < span * (usual_high - usual_low) / 4:
@@ -88,22 +88,28 @@ _CENTRES = LOWEST + (np.arange(BINS) + 0.5) * (HIGHEST - LOWEST) / BINS
 
 
 def _samples(image: Array, linked: bool) -> list[Floats]:
+    """Each group's finite values, thinned and in ascending order."""
     stride = int(np.sqrt(image.shape[0] * image.shape[1] / SAMPLES)) | 1
-    columns = image[::stride, ::stride].reshape(-1, 1 if linked else image.shape[2]).T.astype(np.float64)
-    finite = [column[np.isfinite(column)] for column in columns]
-    return [values if len(values) else np.zeros(1) for values in finite]
+    columns = image[::stride, ::stride].reshape(-1, 1 if linked else image.shape[2]).T
+    ordered = np.sort(columns, kind="stable" if image.itemsize == 1 else None)  # a radix sort for bytes
+    finite = [column[np.isfinite(column)] for column in ordered]
+    return [values.astype(np.float64) if len(values) else np.zeros(1) for values in finite]
+
+
+def _quantiles(ordered: Floats) -> Floats:
+    return ordered[np.round(np.multiply(QUANTILES, len(ordered) - 1)).astype(int)]
 
 
 def _is_colour(image: Array) -> bool:
     """Whether three channels share a scale, so that stretching them apart would change the colours."""
     if image.shape[2] != 3:
         return False
-    highs = np.array([np.quantile(values, QUANTILES[-1]) for values in _samples(image, linked=False)])
+    highs = np.array([_quantiles(values)[-1] for values in _samples(image, linked=False)])
     return bool(image.dtype == np.uint8 or highs.max() <= 2 * highs.min())
 
 
 def _own_levels(values: Floats, dtype: np.dtype[np.generic]) -> tuple[float, float]:
-    low, _, high = np.quantile(values, QUANTILES)
+    low, _, high = _quantiles(values)
     if high == low:
         low, high = values.min(), values.max()
     if dtype == np.uint8 and (high - low >= 160 or high == low):

@@ -14,6 +14,7 @@ from scumble.features.filters import blur, filter_bank, planes
 from scumble.progress import Report, counted, silent
 from scumble.tiling import Box, whole
 from scumble.unary.forest import Forest, predict
+from scumble.unary.surroundings import add_surroundings
 from scumble.unary.upsample import upsample
 from scumble.workers import Workers
 
@@ -78,6 +79,7 @@ def unary_costs(cues: Cues, tile: Tile, scores: Floats | None, patch: int, contr
         np.log(total, out=total)
     if cues.forest_weight:
         total += np.float32(cues.forest_weight) * forest_scores(cues.forest, tile.filters)[:, :height, :width]
+    add_surroundings(total, tile.guide, contrast.far)
     return np.ascontiguousarray((total.max(0) - total).transpose(1, 2, 0))
 
 

@@ -117,9 +117,13 @@ def _descend(forest: Forest, features: Floats) -> Floats:
         for root in roots:
             nodes[:] = root
             for _ in range(DEPTH):
+                moved = np.uint32(0)
                 for pixel in range(BATCH):
                     node = nodes[pixel]
                     nodes[pixel] = child[node] + (batch[feature[node], pixel] > threshold[node])
+                    moved |= child[node] ^ node
+                if not moved:  # a few strokes grow shallow trees
+                    break
             for pixel in range(size):
                 for k in range(classes):
                     votes[pixel, k] += shares[nodes[pixel], k]

@@ -33,31 +33,41 @@ def fit_heads(
     targets = np.eye(class_count, dtype=np.float32)[classes]
     parts = [folds == fold for fold in (*range(fold_count), GAP, ALWAYS)]
     blocks = [rows[part] for part in parts]
-    grams = np.array([block.T @ block for block in blocks], np.float64)
-    moments = np.array([block.T @ targets[part] for block, part in zip(blocks, parts, strict=True)], np.float64)
+    grams = np.array([block.T @ block for block in blocks])
+    moments = np.array([block.T @ targets[part] for block, part in zip(blocks, parts, strict=True)])
     gram, moment = grams.sum(0), moments.sum(0)
     variance = gram.diagonal() / len(rows)
-    variance = variance + 0.01 * variance.mean()
+    variance = variance + 0.01 * variance.mean() + 1e-3
+    shunned = (SHUNNING * nuisance).astype(np.float32)
 
     matrices = np.zeros((fold_count + 1, len(HEADS), DEPTH + 1, class_count), np.float32)
     held_out = np.zeros((len(HEADS), len(rows), class_count), np.float32)
     for fold in range(fold_count + 1):
         left_out = fold < fold_count
         dropped = [fold, fold_count] if left_out else []
-        sums = gram - grams[dropped].sum(0), moment - moments[dropped].sum(0)
+        covariance, links, mean, shares = _statistics(gram - grams[dropped].sum(0), moment - moments[dropped].sum(0))
+        covariance += shunned
         for head, (columns, penalty) in enumerate(HEADS):
             matrix = matrices[fold, head]
-            prior = np.diag(penalty * variance[columns]) + SHUNNING * nuisance[columns, columns]
-            matrix[columns], matrix[-1] = _ridge(*sums, columns, prior)
+            matrix[columns] = _ridge(covariance[columns, columns], links[columns], penalty * variance[columns])
+            matrix[-1] = shares - mean @ matrix[:-1]
             if left_out:
                 held_out[head, parts[fold]] = blocks[fold] @ matrix
             matrix[-1] -= centre @ matrix
     return Heads(matrices, held_out)
 
 
-def _ridge(gram: Floats, moment: Floats, columns: slice, prior: Floats) -> tuple[Floats, Floats]:
+def _statistics(gram: Floats, moment: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """From sums: the features' covariance, their covariance with the classes, and the means of both."""
     count = gram[-1, -1]
-    mean, shares = gram[-1, columns] / count, moment[-1] / count
-    covariance = gram[columns, columns] / count - np.outer(mean, mean)
-    slopes = np.linalg.solve(covariance + prior, moment[columns] / count - np.outer(mean, shares))
-    return slopes, shares - mean @ slopes
+    mean, shares = gram[-1, :-1] / count, moment[-1] / count
+    return gram[:-1, :-1] / count - np.outer(mean, mean), moment[:-1] / count - np.outer(mean, shares), mean, shares
+
+
+def _ridge(covariance: Floats, links: Floats, penalties: Floats) -> Floats:
+    from scipy.linalg import cho_factor, cho_solve
+
+    # The penalties keep the system well conditioned, so single precision is enough.
+    system = covariance.copy()
+    np.fill_diagonal(system, system.diagonal() + penalties)
+    return np.asarray(cho_solve(cho_factor(system.T, lower=True, overwrite_a=True), links, check_finite=False))
