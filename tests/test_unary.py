@@ -12,6 +12,7 @@ from scumble.unary.folds import ALWAYS, GAP, assign_folds
 from scumble.unary.forest import fit_forest, predict
 from scumble.unary.head import HEADS, fit_heads
 from scumble.unary.mixing import fit_mixture
+from scumble.unary.surroundings import add_surroundings
 from scumble.unary.upsample import upsample
 
 
@@ -110,3 +111,20 @@ def test_upsampling_moves_a_blurred_boundary_onto_the_edge_in_the_image():
     scores = np.tile(np.float32([0, 0, 1, 1]), (1, 4, 1))
     guide = np.tile(np.float32(np.arange(32) >= 15), (1, 32, 1))
     assert ((upsample(scores, 8, guide, 100.0) > 0.5) == guide).all()
+
+
+def test_surroundings_pull_a_boundary_that_overshoots_back_to_the_edge():
+    guide = np.zeros((1, 64, 64), np.float32)
+    guide[:, :, 30:] = 1
+    scores = np.zeros((2, 64, 64), np.float32)
+    scores[1] = np.clip(np.arange(64) - 27.5, -4, 4) / 2
+    assert (scores.argmax(0)[:, 28:30] == 1).all()
+    add_surroundings(scores, guide, contrast=20.0)
+    assert (scores.argmax(0) == guide[0]).all()
+
+
+def test_surroundings_invent_no_class_in_a_flat_image():
+    scores = np.zeros((3, 21, 13), np.float32)
+    scores[2] = 0.1
+    add_surroundings(scores, np.full((3, 21, 13), 0.5, np.float32), contrast=1e7)
+    assert (scores.argmax(0) == 2).all()

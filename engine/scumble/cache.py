@@ -49,4 +49,4 @@ def _prune(features: Path, limit: int, changed: int) -> None:
     for entry in sorted(os.scandir(features), key=lambda entry: -entry.stat().st_mtime):
         limit -= entry.stat().st_size
         if limit < 0:
-            os.unlink(entry)
+            Path(entry).unlink()

@@ -5,6 +5,7 @@ correct. Lessons are written once to a scratch folder and memory-mapped by the w
 each iteration only weights and sums travel.
 """
 
+import operator
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,17 +50,16 @@ class Lessons:
         self._pixels = float(counts.sum())
         rarity = np.minimum(counts.max() / np.maximum(counts, 1), 100) ** BALANCE
         self._costs = rarity * self._pixels / (rarity @ counts)
+        # Held-out painted pixels by their class and the class that the last weights give them.
+        self.confusion: Floats = np.zeros((len(counts),) * 2)
 
     def oracle(self, weights: Floats) -> tuple[Floats, float]:
-        """The most violated constraint, per labelled pixel."""
-        jobs = [(folder, weights, self._costs) for folder in self._folders]
-        gradients, margins = zip(*self._workers.map(_violation, jobs), strict=True)
+        """The most violated constraint, per labelled pixel. Sets `confusion` too, to keep all workers busy."""
+        jobs: list[tuple[Any, ...]] = [(_violation, folder, weights, self._costs) for folder in self._folders]
+        results = list(self._workers.map(operator.call, jobs + [(_confusion, f, weights) for f in self._folders]))
+        self.confusion = np.sum(results[len(jobs) :], axis=0) * self._stands_for[:, None]
+        gradients, margins = zip(*results[: len(jobs)], strict=True)
         return np.sum(gradients, axis=0) / self._pixels, sum(margins) / self._pixels
-
-    def confusion(self, weights: Floats) -> Floats:
-        """(K, K) held-out painted pixels by their class and the class that the CRF gives them."""
-        counts = np.sum(list(self._workers.map(_confusion, [(f, weights) for f in self._folders])), axis=0)
-        return np.asarray(counts * self._stands_for[:, None])
 
 
 def prepare_lessons(

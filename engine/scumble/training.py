@@ -76,7 +76,7 @@ def _learn(model: Model, lessons: Lessons, iterations: int | None, started: floa
     history: list[Iteration] = []
     report("Learning the CRF", 0, most)
     for number, iterate in enumerate(itertools.islice(descend(lessons.oracle, len(model.class_ids)), most + 1)):
-        scores = summarise(lessons.confusion(iterate.weights))
+        scores = summarise(lessons.confusion)
         overall, by_class = scores[:2] if scores else (None, None)
         seconds = time.perf_counter() - started
         history.append(Iteration(number, iterate.loss, overall, by_class, iterate.step, seconds, iterate.weights))

@@ -47,37 +47,31 @@ def _candidates(graph: Graph, labels: Labels, alpha: int) -> Ints:
     A node stays if switching would not pay even when every undecided node switched with it. Each
     node that stays makes switching dearer for its neighbours and its segment, so the proof spreads.
     """
-    costs, starts, neighbours, strengths, pairwise, sizes, segments, frozen, slopes, ceilings = graph
+    costs, starts, neighbours, strengths, degrees, pairwise, sizes, segments, frozen, slopes, ceilings = graph
     count = len(labels)
     price = np.empty(count)
-    state = np.zeros(count, np.uint8)  # 0 stays or is alpha, 1 undecided
-    for node in range(count):
-        if labels[node] != alpha:
-            saving = 0.0
-            for slot in range(starts[node], starts[node + 1]):
-                saving += strengths[slot]
-            price[node] = costs[alpha, node] - costs[labels[node], node]
-            price[node] -= saving * (pairwise[alpha] + pairwise[labels[node]])
-            state[node] = price[node] < slopes[segments[node]] * sizes[node]
-
-    staying = np.zeros(len(frozen))
+    state = np.empty(count, np.uint8)  # 0 stays or is alpha, 1 undecided
+    staying = np.zeros(len(frozen), np.int64)
     for segment in range(len(frozen)):
         for k in range(len(pairwise)):
             staying[segment] += frozen[segment, k] * (k != alpha)
-    free = np.empty(count, np.int32)
+    free = np.empty(count + 1, np.uint32)
     free_count = 0
+    # No branches in these two loops: the processor cannot predict them.
     for node in range(count):
-        if state[node]:
-            free[free_count] = node
-            free_count += 1
-            for slot in range(starts[node], starts[node + 1]):
-                other = neighbours[slot]
-                if not state[other] and labels[other] != alpha:
-                    price[node] += strengths[slot] * _tension(pairwise, labels[node], labels[other], alpha)
-        elif labels[node] != alpha:
-            staying[segments[node]] += sizes[node]
+        own = labels[node]
+        price[node] = costs[alpha, node] - costs[own, node] - degrees[node] * (pairwise[alpha] + pairwise[own])
+        undecided = (own != alpha) & (price[node] < slopes[segments[node]] * sizes[node])
+        state[node], free[free_count] = undecided, node
+        free_count += undecided
+        staying[segments[node]] += sizes[node] * ((own != alpha) & (not undecided))
+    for node in free[:free_count]:
+        for slot in range(starts[node], starts[node + 1]):
+            other = neighbours[slot]
+            stays = (state[other] == 0) & (labels[other] != alpha)
+            price[node] += stays * strengths[slot] * _tension(pairwise, labels[node], labels[other], alpha)
 
-    pending = np.empty(free_count + len(neighbours), np.int32)
+    pending = np.empty(free_count + len(neighbours) + 1, np.uint32)
     while True:
         for index in range(free_count):
             pending[index] = free[index]
@@ -93,16 +87,13 @@ def _candidates(graph: Graph, labels: Labels, alpha: int) -> Ints:
             staying[segment] += sizes[node]
             for slot in range(starts[node], starts[node + 1]):
                 other = neighbours[slot]
-                if state[other]:
-                    price[other] += strengths[slot] * _tension(pairwise, labels[other], labels[node], alpha)
-                    if price[other] >= 0:
-                        pending[top] = other
-                        top += 1
+                price[other] += strengths[slot] * _tension(pairwise, labels[other], labels[node], alpha)
+                pending[top] = other
+                top += state[other] & (price[other] >= 0)
         before, free_count = free_count, 0
         for index in range(before):
-            if state[free[index]]:
-                free[free_count] = free[index]
-                free_count += 1
+            free[free_count] = free[index]
+            free_count += state[free[index]]
         if free_count >= 0.9 * before:
             return free[:free_count]
 
@@ -116,7 +107,7 @@ def _tension(pairwise: Floats, first: int, second: int, alpha: int) -> float:
 @kernel
 def _network(graph: Graph, labels: Labels, alpha: int, free: Ints) -> tuple[Array, Array, Array, Array, Array]:
     """The cut for a move of the `free` nodes: each node's cost of switching, then the edges."""
-    costs, starts, neighbours, strengths, pairwise, sizes, segments, frozen, slopes, ceilings = graph
+    costs, starts, neighbours, strengths, _, pairwise, sizes, segments, frozen, slopes, ceilings = graph
     place = np.full(len(labels), -1, np.int32)
     room = 2 * len(free)
     for index in range(len(free)):

@@ -25,6 +25,7 @@ class Graph(NamedTuple):
     starts: Ints  # (N + 1,): node i's links are starts[i] to starts[i + 1]
     neighbours: Ints
     strengths: Floats
+    degrees: Floats  # (N,) the sum of each node's strengths
     pairwise: Floats  # (K,) w_p
     sizes: Ints  # (N,) pixels in each node
     segments: Ints  # (N,)
@@ -64,7 +65,7 @@ def _gather(
     height, width, classes = unary.shape
     costs = np.zeros((node_count, classes))
     sizes = np.zeros(node_count, np.int32)
-    segments = np.zeros(node_count, np.int32)
+    segments = np.zeros(node_count, np.uint32)
     frozen = np.zeros((segment_count, classes), np.int32)
     ends = np.empty((2 * height * width, 2), np.int32)
     strengths = np.empty(len(ends))
@@ -108,18 +109,21 @@ def _gather(
 
 
 @kernel
-def _adjacency(ends: Ints, strengths: Floats, node_count: int) -> tuple[Ints, Ints, Floats]:
-    starts = np.zeros(node_count + 2, np.int32)
+def _adjacency(ends: Ints, strengths: Floats, node_count: int) -> tuple[Ints, Ints, Floats, Floats]:
+    # Unsigned, so that indexing with them needs no test for a negative index.
+    starts = np.zeros(node_count + 2, np.uint32)
     for edge in range(len(ends)):
         starts[ends[edge, 0] + 2] += 1
         starts[ends[edge, 1] + 2] += 1
     for node in range(node_count):
         starts[node + 2] += starts[node + 1]
-    neighbours = np.empty(2 * len(ends), np.int32)
+    neighbours = np.empty(2 * len(ends), np.uint32)
+    degrees = np.zeros(node_count)
     doubled = np.empty(2 * len(ends))
     for edge in range(len(ends)):
         for side in range(2):
             slot = starts[ends[edge, side] + 1]
             starts[ends[edge, side] + 1] += 1
             neighbours[slot], doubled[slot] = ends[edge, 1 - side], strengths[edge]
-    return starts[:-1], neighbours, doubled
+            degrees[ends[edge, side]] += strengths[edge]
+    return starts[:-1], neighbours, doubled, degrees

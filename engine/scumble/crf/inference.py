@@ -10,14 +10,14 @@ from scumble.crf.graph import FROZEN, Bias, build_graph
 from scumble.kernels import kernel
 
 BLOCK = 6
-BAND = 2
+BAND = 3
 SWEEPS = 2
-CLAMP = -1e6  # far beyond what a pixel's links and segment can offer
+FORBIDDEN = 1e6  # far beyond what a pixel's links and segment can offer
 
 
 def clamp(labels: Labels, classes: int) -> Bias:
     """The bias under which painted pixels keep their class."""
-    return Bias(labels, np.full(classes, CLAMP))
+    return Bias(labels, np.full(classes, -FORBIDDEN))
 
 
 def infer(field: Field, weights: Floats, bias: Bias | None = None, block: int = BLOCK) -> Labels:
@@ -42,7 +42,11 @@ def infer(field: Field, weights: Floats, bias: Bias | None = None, block: int = 
     nodes = np.full(labels.shape, FROZEN, np.int32)
     nodes.ravel()[band] = np.arange(len(band))
     band_labels = labels.ravel()[band]
-    minimise(build_graph(field, weights, bias, nodes, labels), band_labels, 1)
+    graph = build_graph(field, weights, bias, nodes, labels)
+    # The band only moves boundaries, so a class need not be offered to pixels far from it.
+    for k, costs in enumerate(graph.costs):
+        costs += FORBIDDEN * (cv2.dilate((labels == k).view(np.uint8), square).ravel().take(band) == 0)
+    minimise(graph, band_labels, 1)
     labels.ravel()[band] = band_labels
     return labels
 

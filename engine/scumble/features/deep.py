@@ -78,7 +78,7 @@ def position_spread() -> Floats:
         noise = generator.normal(0.5, 0.15, (grain, grain, channels)).astype(np.float32).repeat(3 // channels, 2)
         total += patch_features(np.asarray(cv2.resize(noise, (4 * side,) * 2), np.float32), 4, store=True)
     rows = total.reshape(side // 3, 3, side // 3, 3, DEPTH).mean((1, 3)).reshape(-1, DEPTH) / len(pictures)
-    return np.cov(rows.T)
+    return np.cov(rows.T, dtype=np.float32)
 
 
 def _run(view: Array, patch: int) -> Array:

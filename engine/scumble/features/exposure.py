@@ -97,7 +97,7 @@ def _samples(image: Array, linked: bool) -> list[Floats]:
 
 
 def _quantiles(ordered: Floats) -> Floats:
-    return ordered[np.round(np.multiply(QUANTILES, len(ordered) - 1)).astype(int)]
+    return np.take(ordered, np.rint(np.multiply(QUANTILES, len(ordered) - 1)).astype(int))
 
 
 def _is_colour(image: Array) -> bool:

@@ -38,7 +38,7 @@ def fit_heads(
     gram, moment = grams.sum(0), moments.sum(0)
     variance = gram.diagonal() / len(rows)
     variance = variance + 0.01 * variance.mean() + 1e-3
-    shunned = (SHUNNING * nuisance).astype(np.float32)
+    shunned = SHUNNING * nuisance
 
     matrices = np.zeros((fold_count + 1, len(HEADS), DEPTH + 1, class_count), np.float32)
     held_out = np.zeros((len(HEADS), len(rows), class_count), np.float32)
