@@ -9,7 +9,7 @@ from scumble.crf.graph import Bias
 from scumble.crf.inference import clamp, infer
 
 # Growing smooths more where regions are wider, so that thin structures are not taught away.
-UNIT_WIDTH = 13.0  # pixels of area for each pixel of boundary, at which w_p / w_u is 1
+UNIT_WIDTH = 8.0  # pixels of area for each pixel of boundary, at which w_p / w_u is 1
 MOST_SMOOTHING = 20.0
 
 
