@@ -12,23 +12,22 @@ from common import DATA, examples, table, trained, training_split
 from scumble.arrays import Floats, Labels
 from scumble.crf.energy import Field, joint_features
 from scumble.crf.inference import infer
-from scumble.images import with_channels
+from scumble.layers import make_field
 from scumble.model import Model
-from scumble.parsing import make_field
 from scumble.settings import Settings
 from scumble.tiling import whole
 from scumble.training import train_steps
-from scumble.unary.cues import Tile, patch_scores, unary_costs
+from scumble.unary.cues import Tile, unary_costs
+from scumble.unary.patches import PatchScores
 from scumble.workers import shared_workers
 
 IMAGES = {"steel": 4, "aerial": 3, "camvid": 6, "msrc21": 12}
 
 
 def field_of(model: Model, pixels: np.ndarray) -> Field:
-    image = with_channels(pixels, model.channels)
-    levels = model.exposure.match(image)
+    image, levels = model.intake.take(pixels)
     tile = Tile(levels.apply(image))
-    scores = patch_scores(image, levels, whole(image.shape), model.cues.head, model.patch, shared_workers(), store=True)
+    scores = PatchScores(image, levels, model.cues.head, model.patch, shared_workers(), True).within(whole(image.shape))
     return make_field(unary_costs(model.cues, tile, scores, model.patch, model.contrast), tile, model.contrast)
 
 

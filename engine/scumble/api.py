@@ -27,9 +27,11 @@ def train(
     partial: str = Settings.partial,
     iterations: int | None = None,
     seed: int = 0,
+    structures: str = Settings.structures,
+    channels: Sequence[int] = (),
 ) -> Model:
     """Learn a model from (H, W) or (H, W, C) images and their (H, W) labels, in which 255 is unpainted."""
-    settings = Settings(learner, features, partial, iterations, seed)
+    settings = Settings(learner, features, partial, iterations, seed, structures, tuple(channels))
     if len(images) != len(labels):
         raise ScumbleError(f"There are {len(images)} images but {len(labels)} label arrays.")
     examples = [example(f"image {i}", *pair) for i, pair in enumerate(zip(images, labels, strict=True))]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from scumble.arrays import Floats
+from scumble.settings import Settings
 
 
 class Iteration(NamedTuple):
@@ -15,9 +16,12 @@ class Iteration(NamedTuple):
     step: float
     seconds: float
     weights: Floats
+    confusion: Floats  # (K, K) held-out painted pixels, by their class and the one that they were given
 
 
 class Run(NamedTuple):
+    settings: Settings
+    class_ids: list[int]
     revision: int  # of the labels that it learned from
     best: int  # the iteration whose weights the model has
     iterations: list[Iteration]

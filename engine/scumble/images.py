@@ -22,6 +22,7 @@ class Example(NamedTuple):
     channels: int
     stack: str  # planes of one stack share it
     plane: int = 0
+    version: int = 0  # differs when the labels do
 
 
 def check_size(name: str, height: int, width: int, channels: int) -> None:

@@ -18,14 +18,16 @@ from scumble.crf.energy import Field
 from scumble.crf.inference import infer
 from scumble.features.exposure import Levels
 from scumble.images import Example
+from scumble.intake import Reader
+from scumble.layers import make_field
 from scumble.learning.objective import grow, violation
 from scumble.model import Model
-from scumble.parsing import make_field, side_for, with_context
+from scumble.parsing import side_for, with_context
 from scumble.progress import Report, counted
 from scumble.scores import confusion
 from scumble.tiling import Box, tiles
-from scumble.unary.cues import Cues, Tile, patch_scores, unary_costs
-from scumble.unary.measure import Reader
+from scumble.unary.cues import Cues, Tile, unary_costs
+from scumble.unary.patches import PatchScores
 from scumble.unary.samples import Piece, Samples, choose_pieces
 from scumble.workers import Workers
 
@@ -87,7 +89,7 @@ def prepare_lessons(
             probes = Probes(y, x, samples.classes[inside], folds[inside])
             cues = [*(fold_cues[fold] for fold in np.unique(probes.folds)), model.cues]
             head = np.concatenate([each.head for each in cues], axis=2)
-            scores = patch_scores(image, levels, box, head, model.patch, workers, store=True)
+            scores = PatchScores(image, levels, head, model.patch, workers, store=True).within(box)
             strokes = model.positions(examples[example].labels()[core.slices])
             yield folder, model, cues, image[box.slices], levels, scores, core.within(box), strokes, probes, grown
 

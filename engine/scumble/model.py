@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scumble.arrays import UNPAINTED, Floats, Labels
-from scumble.features.exposure import Exposure
+from scumble.intake import Intake
 from scumble.unary.cues import Contrast, Cues
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     class_ids: Labels  # (K,) ascending; the engine's class k has the id class_ids[k]
-    channels: int
-    exposure: Exposure
+    intake: Intake
     patch: int  # the feature scale: image pixels to a patch of the network
     contrast: Contrast
     cues: Cues
@@ -35,7 +34,7 @@ class Model:
 
         pixels = as_image(image)
         strokes = None if labels is None else as_labels(labels, pixels.shape)
-        return parse_image(self, pixels, strokes, shared_workers(), crf=crf).crf
+        return parse_image(self, pixels, strokes, shared_workers(), crf=crf)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a stand-alone file for `scumble.load` and `scumble parse`."""

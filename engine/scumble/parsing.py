@@ -1,33 +1,81 @@
 """From a model and an image to the parse, tile by tile."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any
 
+import cv2
 import numpy as np
 
 from scumble.arrays import UNPAINTED, Array, Floats, Labels
-from scumble.crf.energy import Field, links
-from scumble.crf.inference import clamp, infer
-from scumble.crf.segments import segment
 from scumble.features.exposure import Levels
 from scumble.features.filters import filter_count
 from scumble.features.weights import network_file
-from scumble.images import with_channels
+from scumble.layers import Layers, Request, make_layers
 from scumble.model import Model
-from scumble.progress import Report, counted, silent
-from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles, whole
-from scumble.unary.cues import Contrast, Tile, patch_scores, unary_costs
+from scumble.progress import Report, silent
+from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles
+from scumble.unary.cues import Tile, unary_costs
+from scumble.unary.patches import PatchScores
 from scumble.workers import Workers
 
-LINK_CONTRAST = 6.0  # eq. 22's constant, over the mean squared difference of neighbours
 
+class ImageParser:
+    """One image under one model's cues. `store` keeps its deep features in the cache.
 
-class Parse(NamedTuple):
-    """Class ids, before and after the CRF."""
+    `model` may be replaced by one with the same deep cue, whose scores are then used again.
+    """
 
-    unary: Labels
-    crf: Labels
+    def __init__(
+        self, model: Model, image: Array, workers: Workers, *, store: bool = False, name: str = "The image"
+    ) -> None:
+        self.model, self._workers = model, workers
+        self._image, self._levels = model.intake.take(image, name)
+        self._scores = PatchScores(self._image, self._levels, model.cues.head, model.patch, workers, store)
+
+    def cores(self, side: int | None = None) -> list[Box]:
+        """The tiles. A `side` smaller than the model's own gives a slightly different parse, sooner."""
+        return tiles(self._image.shape, min(side_for(self.model), side or math.prod(self._image.shape)))
+
+    def layers(
+        self, request: Request, labels: Labels | None, cores: Iterable[Box], report: Report = silent
+    ) -> Iterator[tuple[Box, Layers]]:
+        """Each core with its layers. Cores are drawn one by one, so their order may be decided late."""
+        model, started = self.model, deque[Box]()
+        if len(model.cues.head):
+            network_file(report)
+        area, begun = math.prod(self._image.shape[:2]), 0
+
+        def within_tile(_: str, done: int, total: int) -> None:
+            report("Parsing", int(100 * (begun + started[-1].area * done / max(total, 1)) / area), 100)
+
+        def jobs() -> Iterator[tuple[Any, ...]]:
+            nonlocal begun
+            for core in cores:
+                started.append(core)
+                box = with_context(core, model.patch, self._image.shape)
+                strokes = None if labels is None else labels[box.slices]
+                scores = self._scores.within(box, within_tile)
+                within_tile("", 1, 1)
+                begun += core.area
+                yield model, self._image[box.slices], self._levels, scores, strokes, request, core.within(box)
+
+        return ((started.popleft(), layers) for layers in self._workers.map(_tile_layers, jobs()))
+
+    def sketch(self, box: Box, report: Report = silent) -> tuple[Box, Labels]:
+        """A quick parse round `box`, by the deep cue alone and at half resolution."""
+        patch = self.model.patch
+        box = box.in_units(patch).scaled(patch).padded(0, self._image.shape)
+        scores = self._scores.within(box, report)
+        assert scores is not None, "only the deep cue sketches"
+        size = (-(-scores.shape[2] * patch // 2), -(-scores.shape[1] * patch // 2))
+        peak, best = np.full(size[::-1], -np.inf, np.float32), np.full(size[::-1], UNPAINTED, np.uint8)
+        for class_id, coarse in zip(self.model.class_ids, scores, strict=True):
+            plane = cv2.resize(coarse, size)
+            np.putmask(best, plane > peak, class_id)
+            np.maximum(peak, plane, out=peak)
+        return box, best.repeat(2, 0).repeat(2, 1)[: box.shape[0], : box.shape[1]]
 
 
 def parse_image(
@@ -39,33 +87,18 @@ def parse_image(
     crf: bool = True,
     store: bool = False,
     report: Report = silent,
-) -> Parse:
-    """Parse (H, W, C) pixels. `store` keeps their deep features in the cache."""
-    image = with_channels(image, model.channels)
-    levels = model.exposure.match(image)
-    if len(model.cues.head):
-        network_file(report)
-    scores = patch_scores(
-        image, levels, whole(image.shape), model.cues.head, model.patch, workers, store=store, report=report
-    )
-    cores = tiles(image.shape, side_for(model))
-    boxes = [with_context(core, model.patch, image.shape) for core in cores]
-
-    def jobs() -> Iterator[tuple[Any, ...]]:
-        for box in boxes:
-            part = None if scores is None else scores[:, *box.in_units(model.patch).slices]
-            yield model, image[box.slices], levels, part, None if labels is None else labels[box.slices], crf
-
-    parse = Parse(*np.empty((2, *image.shape[:2]), np.uint8))
-    results = counted(workers.map(_parse_tile, jobs()), len(boxes), "Parsing", report)
-    for core, box, result in zip(cores, boxes, results, strict=True):
-        for layer, part in zip(parse, result, strict=True):
-            layer[core.slices] = part[core.within(box).slices]
+    name: str = "The image",
+) -> Labels:
+    """The class ids of (H, W, C) pixels."""
+    parser, layer = ImageParser(model, image, workers, store=store, name=name), "crf" if crf else "unary"
+    parse = np.empty(image.shape[:2], np.uint8)
+    for core, layers in parser.layers(Request(frozenset([layer])), labels, parser.cores(), report):
+        parse[core.slices] = layers[layer]
     return parse
 
 
 def side_for(model: Model) -> int:
-    return tile_side(filter_count(model.channels) + 4 * len(model.class_ids))
+    return tile_side(filter_count(len(model.intake.used)) + 4 * len(model.class_ids))
 
 
 def with_context(core: Box, patch: int, shape: tuple[int, ...]) -> Box:
@@ -74,21 +107,15 @@ def with_context(core: Box, patch: int, shape: tuple[int, ...]) -> Box:
     return core.padded(MARGIN, shape).in_units(unit).scaled(unit).padded(0, shape)
 
 
-def make_field(unary: Floats, tile: Tile, contrast: Contrast) -> Field:
-    right, down = links(tile.guide, LINK_CONTRAST * contrast.near)
-    return Field(unary, right, down, segment(right, down))
-
-
-def _parse_tile(
-    model: Model, pixels: Array, levels: Levels, scores: Floats | None, labels: Labels | None, crf: bool
-) -> Parse:
+def _tile_layers(
+    model: Model,
+    pixels: Array,
+    levels: Levels,
+    scores: Floats | None,
+    labels: Labels | None,
+    request: Request,
+    core: Box,
+) -> Layers:
     tile = Tile(levels.apply(pixels))
     unary = unary_costs(model.cues, tile, scores, model.patch, model.contrast)
-    alone = best = unary.argmin(2).astype(np.uint8)
-    if crf:
-        bias = None if labels is None else clamp(model.positions(labels), len(model.class_ids))
-        best = infer(make_field(unary, tile, model.contrast), model.weights, bias)
-    layers = [model.class_ids[layer] for layer in (alone, best)]
-    if labels is not None:
-        layers = [np.where(labels == UNPAINTED, layer, labels) for layer in layers]
-    return Parse(*layers)
+    return {name: layer[core.slices] for name, layer in make_layers(model, tile, unary, labels, request).items()}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import Array, Ints
+from scumble.arrays import Array, Floats, Ints
 
 CHUNK = 1 << 22
 
@@ -25,14 +25,21 @@ def confusion(truth: Array, parse: Array, classes: int = 256) -> Ints:
     return counts.reshape(classes, classes)
 
 
+def areas(labels: Array) -> Ints:
+    """Pixels by class id."""
+    flat = labels.ravel()
+    parts = (np.bincount(flat[start : start + CHUNK], minlength=256) for start in range(0, len(flat), CHUNK))
+    return sum(parts, np.zeros(256, np.int64))
+
+
+def by_class(counts: Array) -> tuple[Floats, Floats]:
+    """Each class's accuracy and IoU; NaN for a class that the truth lacks."""
+    right, actual = counts.diagonal(), np.where(counts.sum(1) > 0, counts.sum(1), np.nan)
+    return right / actual, right / (actual + counts.sum(0) - right)
+
+
 def summarise(counts: Array) -> Scores | None:
     """The means are over the classes that the truth has. None if it has no pixels at all."""
-    right, actual, claimed = counts.diagonal(), counts.sum(1), counts.sum(0)
-    seen = actual > 0
-    if not seen.any():
+    if not counts.any():
         return None
-    return Scores(
-        float(right.sum() / actual.sum()),
-        float(np.mean(right[seen] / actual[seen])),
-        float(np.mean(right[seen] / (actual + claimed - right)[seen])),
-    )
+    return Scores(float(counts.trace() / counts.sum()), *(float(np.nanmean(each)) for each in by_class(counts)))

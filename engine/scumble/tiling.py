@@ -1,5 +1,6 @@
 """Boxes, and the ways that an image is cut into them."""
 
+import math
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -40,6 +41,11 @@ class Box(NamedTuple):
         top, left = max(self.top, other.top), max(self.left, other.left)
         bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
         return Box(top, left, max(top, bottom), max(left, right))
+
+    def distance(self, other: "Box") -> float:
+        """Between the centres."""
+        top, left, bottom, right = (a - b for a, b in zip(self, other, strict=True))
+        return math.hypot(top + bottom, left + right) / 2
 
     def within(self, outer: "Box") -> "Box":
         """In coordinates whose origin is the corner of `outer`."""

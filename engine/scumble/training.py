@@ -1,8 +1,6 @@
 """The training pipeline that the window, the command line and the Python API share."""
 
-import functools
 import itertools
-import logging
 import tempfile
 import time
 from collections.abc import Generator, Sequence
@@ -13,14 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scumble import cache
-from scumble.arrays import Array
 from scumble.crf.energy import pack_weights
-from scumble.errors import ScumbleError
-from scumble.features import deep
-from scumble.features.exposure import Exposure, Levels
-from scumble.features.weights import WeightsUnavailable, network_file
+from scumble.features.weights import network_ready
 from scumble.history import Iteration
-from scumble.images import Example, with_channels
+from scumble.images import Example
+from scumble.intake import choose_intake
 from scumble.learning.adaptive import descend
 from scumble.lessons import Lessons, prepare_lessons
 from scumble.model import Model
@@ -29,11 +24,9 @@ from scumble.scores import summarise
 from scumble.settings import MOST_ITERATIONS, Settings
 from scumble.unary.fitting import fit_cues
 from scumble.unary.folds import assign_folds
-from scumble.unary.measure import Reader, measure
-from scumble.unary.samples import Samples, draw_samples
+from scumble.unary.measure import measure
+from scumble.unary.samples import draw_samples, require_classes
 from scumble.workers import Workers
-
-log = logging.getLogger("scumble")
 
 FLAT = 0.003  # a smaller change in the loss, as a share of the first loss, is no progress
 
@@ -53,14 +46,16 @@ def train_steps(
     generator = np.random.default_rng(settings.seed)
     report("Reading the strokes", 0, 0)
     samples = draw_samples(examples, generator)
+    require_classes(len(samples.class_ids))
     folds, fold_count = assign_folds(samples, examples)
-    channels, exposure, read = _reader(examples, samples)
-    use_deep = settings.features == "auto" and _network_ready(report)
+    intake = choose_intake(examples, samples, settings.channels)
+    read = intake.reader(examples)
+    use_deep = settings.features == "auto" and network_ready(report)
 
-    measured = measure(samples, read, channels, deep.PATCH if use_deep else None, workers, report)
+    measured = measure(samples, read, len(intake.used), settings.patch if use_deep else None, workers, report)
     cues = fit_cues(measured, samples, folds, fold_count, settings.seed, workers, report)
     unsmoothed = pack_weights(1, 0, 0, len(samples.class_ids))
-    model = Model(samples.class_ids, channels, exposure, deep.PATCH, measured.contrast, cues.final, unsmoothed)
+    model = Model(samples.class_ids, intake, settings.patch, measured.contrast, cues.final, unsmoothed)
     del measured
     with tempfile.TemporaryDirectory(prefix="scumble-", ignore_cleanup_errors=True) as scratch:
         lessons = prepare_lessons(
@@ -79,46 +74,11 @@ def _learn(model: Model, lessons: Lessons, iterations: int | None, started: floa
         scores = summarise(lessons.confusion)
         overall, by_class = scores[:2] if scores else (None, None)
         seconds = time.perf_counter() - started
-        history.append(Iteration(number, iterate.loss, overall, by_class, iterate.step, seconds, iterate.weights))
+        figures = iterate.loss, overall, by_class, iterate.step, seconds
+        history.append(Iteration(number, *figures, iterate.weights, lessons.confusion))
         best = min(history, key=lambda past: past.loss)
         report("Learning the CRF", number, most)
         yield Step(history[-1], best.iteration, replace(model, weights=best.weights))
         recent = [past.loss for past in history[-3:]]
         if iterations is None and len(recent) == 3 and np.ptp(recent) <= FLAT * history[0].loss:
             break
-
-
-def _network_ready(report: Report) -> bool:
-    try:
-        network_file(report)
-    except WeightsUnavailable as error:
-        log.warning("Training with the filters alone. %s", error)
-        return False
-    return True
-
-
-def _reader(examples: Sequence[Example], samples: Samples) -> tuple[int, Exposure, Reader]:
-    """The model's channel count and exposure, and the means to read examples in those terms."""
-    painted = [int(index) for index in np.unique(samples.example)]
-    channels = max(examples[index].channels for index in painted)
-    for example in (examples[index] for index in painted):
-        if example.channels != channels and (example.channels, channels) != (1, 3):
-            raise ScumbleError(
-                f"{example.name} has {example.channels} channel(s), but other painted images have {channels}."
-            )
-
-    # The image with the most classes is the likeliest to show the whole range of brightness.
-    def richness(index: int) -> tuple[int, int]:
-        return examples[index].channels, len(np.unique(samples.classes[samples.example == index]))
-
-    exposure = Exposure.of(examples[max(painted, key=richness)].pixels())
-    known: dict[int, Levels] = {}
-
-    @functools.lru_cache(maxsize=1)
-    def read(index: int) -> tuple[Array, Levels]:
-        image = with_channels(examples[index].pixels(), channels, examples[index].name)
-        if index not in known:
-            known[index] = exposure.match(image)
-        return image, known[index]
-
-    return channels, exposure, read

@@ -4,7 +4,13 @@ import numpy as np
 
 from scumble.api import train
 from scumble.arrays import UNPAINTED
+from scumble.crf.segments import segment
 from scumble.unary.upsample import upsample
+
+
+def load_segments() -> None:
+    """The smart brush needs this kernel within a frame."""
+    segment(*np.ones((2, 2, 2), np.float32))
 
 
 def warm_up() -> None:

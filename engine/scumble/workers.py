@@ -74,14 +74,19 @@ class Workers:
                 if self._pool is executor:
                     self._pool = None
             raise ScumbleError("A worker process died, perhaps for lack of memory. Try again.") from error
+        finally:
+            for future in running:
+                future.cancel()
 
-    def kill(self) -> None:
+    def kill(self, wait: bool = True) -> None:
         """End all work at once. A `map` in progress raises `Stopped`."""
         with self._lock:
             pool, self._pool = self._pool, None
         if pool is not None:
             self._killed.add(pool)
-            pool.shutdown(kill_workers=True)
+            ending = threading.Thread(target=pool.shutdown, kwargs={"kill_workers": True})
+            ending.start()
+            ending.join(None if wait else 0)
 
     def __enter__(self) -> Self:
         self.start()

@@ -12,7 +12,6 @@ from scumble.arrays import Array, Floats, Ints
 from scumble.features.weights import NETWORK, network_file
 from scumble.tiling import Box
 
-PATCH = 6  # image pixels a patch for new models, so the network sees the image enlarged 2.33 times
 NETWORK_PATCH = 14
 DEPTH = 768  # features a patch and view: the middle layer, then the last
 # In patches. Attention is quadratic in a window's area, but a small image is best seen whole.
@@ -52,6 +51,11 @@ def patch_features(view: Floats, patch: int, store: bool) -> Array:
     return cache.cached(f"{NETWORK} {patch}", functools.partial(_run, patch=patch), padded, store)
 
 
+def widened(rows: Array) -> Array:
+    """(N, DEPTH) features as float32. OpenCV uses the processor's instruction for it, and numpy does not."""
+    return np.asarray(cv2.add(rows, 0.0, dtype=cv2.CV_32F))
+
+
 def features_at(features: Array, ys: Ints, xs: Ints, patch: int) -> Array:
     """(N, DEPTH) float32: patch features interpolated at pixels."""
     total = np.zeros((len(ys), features.shape[2]), np.float32)
@@ -61,7 +65,7 @@ def features_at(features: Array, ys: Ints, xs: Ints, patch: int) -> Array:
         share = place - np.floor(place)
         axes.append([(np.floor(place).astype(int), 1 - share), (np.ceil(place).astype(int), share)])
     for (rows, row_share), (columns, column_share) in product(*axes):
-        total += features[rows, columns].astype(np.float32) * (row_share * column_share)[:, None]
+        total += widened(features[rows, columns]) * (row_share * column_share)[:, None]
     return total
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -60,3 +61,13 @@ def download(report: Report = silent) -> Path:
         if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
             raise WeightsUnavailable(f"The weights in {path.resolve()} are damaged. Delete that file.")
     return path
+
+
+def network_ready(report: Report) -> bool:
+    """Whether the deep cue can be trained. If not, the user is told why."""
+    try:
+        network_file(report)
+    except WeightsUnavailable as error:
+        logging.getLogger("scumble").warning("Training with the filters alone. %s", error)
+        return False
+    return True

@@ -46,6 +46,16 @@ def count_planes(path: Path) -> int:
         return tiff.count_planes(path)
 
 
+def plane_axes(path: Path) -> list[tuple[str, int]]:
+    """The name and length of each axis of a stack, slowest first."""
+    with reading(path):
+        if not is_tiff(path):
+            return []
+        from scumble.files import tiff
+
+        return tiff.plane_axes(path)
+
+
 def read_image(path: Path, plane: int = 0) -> Array:
     """Upright (H, W, C) pixels, without alpha."""
     with reading(path):

@@ -15,6 +15,10 @@ from scumble.images import check_size
 from scumble.palette import colour_table
 
 
+class AmbiguousZero(ScumbleError):
+    """Only the user knows whether 0 is a class."""
+
+
 def read_mask(path: Path, plane: int = 0) -> tuple[Labels, bool]:
     """A mask's values, and whether they index a palette, which makes them class ids for certain."""
     values: Array
@@ -49,7 +53,7 @@ def grey_meaning(values: set[int], example: Path, zero: str | None) -> Labels:
     if values <= {0, 255}:
         table[255] = 1
     elif 0 in values and zero is None:
-        raise ScumbleError(
+        raise AmbiguousZero(
             f"In grey masks such as {example}, 0 may be a class or unpainted. "
             "Say which with --zero class or --zero unpainted."
         )

@@ -15,11 +15,12 @@ from scumble.features.exposure import BINS, Exposure
 from scumble.features.filters import filter_count
 from scumble.files.atomic import replacing
 from scumble.images import MOST_CHANNELS
+from scumble.intake import Intake
 from scumble.model import Model
 from scumble.unary.cues import Contrast, Cues
 from scumble.unary.forest import Forest
 
-FORMAT = 1
+FORMAT = 2  # 1 had no choice of channels, and did not record the heads' weights
 FOREST_TYPES = ["uint32", "uint32", "float32", "uint32", "float32"]
 
 
@@ -41,14 +42,16 @@ def encode_model(model: Model) -> bytes:
         "weights": model.weights,
         "head": model.cues.head,
         **{f"forest.{name}": array for name, array in model.cues.forest._asdict().items()},
-        **{f"exposure.{name}": array for name, array in vars(model.exposure).items()},
+        **{f"exposure.{name}": array for name, array in vars(model.intake.exposure).items()},
     }
     header = {
         "format": FORMAT,
-        "channels": model.channels,
+        "channels": model.intake.channels,
+        "used": model.intake.used,
         "patch": model.patch,
         "contrast": model.contrast,
         "forest_weight": model.cues.forest_weight,
+        "head_weights": model.cues.head_weights,
         "names": model.names,
         "colours": model.colours,
     }
@@ -64,16 +67,21 @@ def decode_model(data: bytes, name: str) -> Model:
         if header["format"] > FORMAT:
             raise ScumbleError(f"{name} was made by a newer Scumble. Update Scumble to use it.")
         intact = arrays.pop("sha256").tobytes() == _digest(arrays)
+        channels = int(header["channels"])
         model = Model(
             arrays["class_ids"],
-            int(header["channels"]),
-            Exposure(*(arrays[f"exposure.{part}"] for part in ("levels", "quantiles", "density"))),
+            Intake(
+                channels,
+                tuple(map(int, header.get("used", range(min(channels, MOST_CHANNELS))))),
+                Exposure(*(arrays[f"exposure.{part}"] for part in ("levels", "quantiles", "density"))),
+            ),
             int(header["patch"]),
             Contrast(*map(float, header["contrast"])),
             Cues(
                 Forest(*(arrays[f"forest.{part}"] for part in Forest._fields)),
                 float(header["forest_weight"]),
                 arrays["head"],
+                tuple(map(float, header.get("head_weights", ()))),
             ),
             arrays["weights"],
             {int(key): str(value) for key, value in header["names"].items()},
@@ -92,17 +100,17 @@ def _digest(arrays: dict[str, Array]) -> bytes:
 
 def _consistent(model: Model) -> bool:
     """The kernels check no index, so everything that they index with is checked here."""
-    forest, classes, groups = model.cues.forest, len(model.class_ids), len(model.exposure.levels)
-    nodes = len(forest.child)
-    if not (1 <= model.channels <= MOST_CHANNELS and 1 <= model.patch <= 64 and 2 <= classes <= UNPAINTED):
+    forest, classes, groups = model.cues.forest, len(model.class_ids), len(model.intake.exposure.levels)
+    nodes, (channels, used, _) = len(forest.child), model.intake
+    if not (1 <= len(used) <= channels <= MOST_CHANNELS and 1 <= model.patch <= 64 and 2 <= classes <= UNPAINTED):
         return False
     shapes = (
         model.class_ids.shape == (classes,)
         and model.weights.shape == (classes + 2,)
         and model.cues.head.shape[1:] == (deep.DEPTH + 1, classes)
-        and len(model.cues.head) in (0, len(deep.views(model.channels)))
-        and groups in (1, model.channels)
-        and [a.shape for a in vars(model.exposure).values()] == [(groups, 2), (groups, 3), (groups, BINS)]
+        and len(model.cues.head) in (0, len(deep.views(len(used))))
+        and groups in (1, len(used))
+        and [a.shape for a in vars(model.intake.exposure).values()] == [(groups, 2), (groups, 3), (groups, BINS)]
         and [a.shape for a in forest] == [(forest.roots.size,), *[(nodes,)] * 3, (nodes, classes)]
         and [str(a.dtype) for a in forest] == FOREST_TYPES
         and [str(a.dtype) for a in (model.class_ids, model.weights)] == ["uint8", "float64"]
@@ -111,6 +119,7 @@ def _consistent(model: Model) -> bool:
         shapes
         and forest.roots.max() < nodes
         and (forest.child.astype(np.int64) + (forest.threshold != np.inf)).max() < nodes
-        and forest.feature.max() < filter_count(model.channels)
+        and forest.feature.max() < filter_count(len(used))
         and (model.weights >= 0).all()
+        and set(used) <= set(range(channels))
     )

@@ -22,6 +22,16 @@ def count_planes(path: Path) -> int:
         return sum(math.prod(_outer(series)) for series in _series(file))
 
 
+def plane_axes(path: Path) -> list[tuple[str, int]]:
+    """The axes along which planes are counted, slowest first, each with its length."""
+    with tifffile.TiffFile(path) as file:
+        first, *others = _series(file)
+        if others:
+            return [("Plane", count_planes(path))]
+        outer = [(axis, size) for axis, size in zip(first.axes, first.shape, strict=True) if axis not in WITHIN_PLANE]
+        return [(axis if axis in "ZT" else "Plane", size) for axis, size in outer if size > 1]
+
+
 def read_plane(path: Path, plane: int, indices: bool = False) -> tuple[Array, int]:
     """A plane's (H, W, C) pixels and its orientation. `indices` leaves a palette unapplied."""
     with tifffile.TiffFile(path) as file:

@@ -12,7 +12,6 @@ from scumble.errors import ScumbleError, Stopped
 from scumble.features.weights import network_file
 from scumble.files.images import count_planes, read_image
 from scumble.files.masks import distinct_stems, mask_path, refuse_overwriting, write_mask
-from scumble.images import with_channels
 from scumble.model import Model
 from scumble.parsing import parse_image
 from scumble.progress import Report, counted, silent
@@ -39,17 +38,17 @@ def parse_files(
     stems = [folder / stem for stem in distinct_stems(paths)]
     entries = project.images.all() if project else []
     refuse_overwriting([mask_path(s, n) for s in stems for n in (1, 2)], [*paths, *(e.path for e in entries)])
-    painted = project.labels.painted() if project else set()
+    painted = project.labels.painted() - project.images.tests() if project else set()
     own = {(entry.hash, entry.plane): entry for entry in entries if entry.id in painted}
     if len(model.cues.head):
         network_file(report)
     one_large, over = threading.Lock(), threading.Event()
+    outcomes: list[ScumbleError | None] = []
 
     def within_image(stage: str, done: int, total: int) -> None:
         if over.is_set():
             raise Stopped
-        if len(paths) == 1:
-            report(stage, done, total)
+        report(*((stage, done, total) if len(paths) == 1 else ("Files", len(outcomes), len(paths))))
 
     def planes(path: Path, count: int) -> Iterator[Labels]:
         for plane in range(count):
@@ -58,10 +57,12 @@ def parse_files(
             with ExitStack() as turn:
                 # Small images overlap to keep the workers fed. Large ones take turns, to bound memory.
                 turn.enter_context(one_large)
-                image = with_channels(read_image(path, plane), model.channels, path.name)
+                image = read_image(path, plane)
                 if image[..., 0].size < LARGE:
                     turn.close()
-                parse = parse_image(model, image, labels, workers, crf=crf, store=bool(entry), report=within_image).crf
+                parse = parse_image(
+                    model, image, labels, workers, crf=crf, store=bool(entry), report=within_image, name=path.name
+                )
                 del image
             yield parse
 
@@ -75,7 +76,7 @@ def parse_files(
 
     threads = ThreadPoolExecutor(workers.count + 1)
     try:
-        outcomes = list(counted(threads.map(parse_file, paths, stems), len(paths), "Files", report))
+        outcomes.extend(counted(threads.map(parse_file, paths, stems), len(paths), "Files", report))
     finally:
         over.set()
         threads.shutdown(wait=False, cancel_futures=True)

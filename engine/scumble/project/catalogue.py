@@ -5,14 +5,19 @@ import glob
 import hashlib
 import os
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from scumble.arrays import Array
 from scumble.errors import ScumbleError
 from scumble.files.images import SUFFIXES, count_planes, read_image, reading
 from scumble.progress import Report, counted, silent
 from scumble.project.database import Database, StorageError
+
+SAME_FILE = "(path, hash) = (SELECT path, hash FROM images WHERE id = ?)"
+HAS_LABELS = "SELECT 1 FROM tiles WHERE image = ? AND layer = 'labels' LIMIT 1"
 
 
 class ImageEntry(NamedTuple):
@@ -38,6 +43,7 @@ class Catalogue:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._folder = database.path.resolve().parent
+        self._in_use: WeakValueDictionary[tuple[str, int], Array] = WeakValueDictionary()
 
     def all(self, removed_too: bool = False) -> list[ImageEntry]:
         query = f"SELECT {', '.join(ImageEntry._fields)} FROM images WHERE removed <= ? ORDER BY id"
@@ -58,31 +64,54 @@ class Catalogue:
 
     def add(self, path: Path) -> None:
         """Add each plane of a file. A file that the project has lost is found again this way."""
-        path, digest, planes = path.resolve(), content_hash(path), count_planes(path)
+        path, digest = path.resolve(), content_hash(path)
+        if self._relink(path, digest):
+            return
+        planes = count_planes(path)
         shapes = [read_image(path, plane).shape for plane in range(planes)]
         with self._database.transaction():
-            for (known,) in self._database.rows("SELECT DISTINCT path FROM images WHERE hash = ?", digest):
-                if known == self._stored(path) or not _holds(self._folder / known, digest):
-                    self._database.rows(
-                        "UPDATE images SET path = ?, removed = 0 WHERE path = ? AND hash = ?",
-                        self._stored(path),
-                        known,
-                        digest,
-                    )
-                    return
+            if self._relink(path, digest):  # another window may have added it meanwhile
+                return
             for plane, shape in enumerate(shapes):
                 values = self._stored(path), digest, plane, planes, *shape
-                self._database.rows("INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)", *values)
+                self._database.rows("INSERT INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, 0)", *values)
+
+    def _relink(self, path: Path, digest: str) -> bool:
+        """Whether the project knows this file, which is then listed under its present path."""
+        stored = self._stored(path)
+        for known, removed in self._database.rows("SELECT DISTINCT path, removed FROM images WHERE hash = ?", digest):
+            if known == stored or not _holds(self._folder / known, digest):
+                if removed or known != stored:
+                    query = "UPDATE images SET path = ?, removed = 0 WHERE path = ? AND hash = ?"
+                    self._database.rows(query, stored, known, digest)
+                if removed:
+                    self._database.count_revision()
+                return True
+        return False
+
+    def tests(self) -> set[int]:
+        """The ids of the test images, which are scored and never trained on."""
+        return {image for (image,) in self._database.rows("SELECT id FROM images WHERE test AND NOT removed")}
+
+    def mark_test(self, image: ImageEntry, test: bool) -> None:
+        """All of a file's planes together, since neighbouring planes are near copies."""
+        with self._database.transaction():
+            changed = self._database.rows(f"UPDATE images SET test = ? WHERE {SAME_FILE} RETURNING id", test, image.id)
+            if any(self._database.rows(HAS_LABELS, *row) for row in changed):
+                self._database.count_revision()
 
     def remove(self, image: ImageEntry) -> None:
         """Take a file's planes off the list. Their labels stay, and return if the file is added again."""
-        query = "UPDATE images SET removed = 1 WHERE (path, hash) = (SELECT path, hash FROM images WHERE id = ?)"
         with self._database.transaction():
-            self._database.rows(query, image.id)
+            self._database.rows(f"UPDATE images SET removed = 1 WHERE {SAME_FILE}", image.id)
             self._database.count_revision()
 
     def read(self, image: ImageEntry) -> Array:
-        return read_image(self.locate(image), image.plane)
+        """An image that is in use elsewhere, as on screen, is shared and not decoded again."""
+        pixels = self._in_use.get((image.hash, image.plane))
+        if pixels is None:
+            pixels = self._in_use[image.hash, image.plane] = read_image(self.locate(image), image.plane)
+        return pixels
 
     def locate(self, image: ImageEntry) -> Path:
         """The file with the content that was added, which may have been renamed or moved nearby."""
@@ -113,6 +142,11 @@ class Catalogue:
     def _stored(self, path: Path) -> str:
         same_drive = path.drive == self._folder.drive
         return (Path(os.path.relpath(path, self._folder)) if same_drive else path).as_posix()
+
+
+def by_file(images: Sequence[ImageEntry]) -> list[list[ImageEntry]]:
+    """Each file's planes."""
+    return [list(planes) for _, planes in groupby(images, lambda image: (image.path, image.hash))]
 
 
 def content_hash(path: Path) -> str:

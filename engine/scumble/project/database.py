@@ -9,7 +9,6 @@ from typing import Any
 
 from scumble.errors import ScumbleError
 
-FORMAT = 1
 APPLICATION = 0x53434D42  # "SCMB"
 MAGIC = b"SQLite format 3\0"
 
@@ -37,6 +36,16 @@ CREATE TABLE iterations (
 );
 CREATE TABLE model (id INTEGER PRIMARY KEY CHECK (id = 1), run INTEGER NOT NULL REFERENCES runs, data BLOB NOT NULL);
 """
+# The statements that take a project from each format to the next. New projects go through them too.
+MIGRATIONS = (
+    (
+        "ALTER TABLE classes ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE classes ADD COLUMN locked INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE images ADD COLUMN test INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE iterations ADD COLUMN confusion TEXT NOT NULL DEFAULT '[[]]'",
+    ),
+)
+FORMAT = 1 + len(MIGRATIONS)
 
 
 class StorageError(ScumbleError):
@@ -52,7 +61,7 @@ def is_project(path: Path) -> bool:
 
 def blank_project() -> bytes:
     connection = sqlite3.connect(":memory:")
-    connection.executescript(f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; {SCHEMA}")
+    connection.executescript(f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = 1; {SCHEMA}")
     data = connection.serialize()
     connection.close()
     return data
@@ -73,6 +82,7 @@ class Database:
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         try:
             self._check()
+            self._migrate()
         except StorageError:
             self.close()
             raise
@@ -80,10 +90,21 @@ class Database:
     def _check(self) -> None:
         if self.rows("PRAGMA application_id") != [(APPLICATION,)]:
             raise StorageError(f"{self.path} is not a Scumble project.")
-        if self.rows("PRAGMA user_version")[0][0] > FORMAT:
+        if self._format() > FORMAT:
             raise StorageError(f"{self.path} was made by a newer Scumble. Update Scumble to open it.")
-        if self.rows("PRAGMA quick_check(1)") != [("ok",)]:
+        if self.rows("PRAGMA quick_check(1)") != [("ok",)] or self._format() < 1:
             raise StorageError(f"{self.path} is damaged.")
+
+    def _format(self) -> int:
+        return int(self.rows("PRAGMA user_version")[0][0])
+
+    def _migrate(self) -> None:
+        if self._format() < FORMAT:
+            with self.transaction():
+                for statements in MIGRATIONS[self._format() - 1 :]:
+                    for statement in statements:
+                        self.rows(statement)
+                self.rows(f"PRAGMA user_version = {FORMAT}")
 
     def rows(self, statement: str, *values: object) -> list[Any]:
         with self._guarded():

@@ -30,21 +30,20 @@ class RunStore:
                 facts = json.dumps(asdict(settings)), revision, json.dumps(step.model.class_ids.tolist())
                 run = rows("INSERT INTO runs VALUES (NULL, datetime(), ?, ?, ?, 0) RETURNING id", *facts)[0][0]
                 rows("REPLACE INTO model VALUES (1, ?, ?)", run, data)
-                rows("REPLACE INTO facts VALUES ('settings', ?)", facts[0])
-            figures = step.latest[:-1]
-            weight_list = json.dumps(step.latest.weights.tolist())
-            rows("INSERT INTO iterations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", run, *figures, weight_list)
+            arrays = (json.dumps(array.tolist()) for array in (step.latest.weights, step.latest.confusion.round(1)))
+            rows("INSERT INTO iterations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run, *step.latest[:-2], *arrays)
             rows("UPDATE runs SET best = ? WHERE id = ?", step.best, run)
         return int(run)
 
-    def latest(self) -> Run | None:
-        """The run that the model came from."""
-        for run, revision, best in self._database.rows(
-            "SELECT runs.id, revision, best FROM runs JOIN model ON run = runs.id"
-        ):
+    def recent(self, count: int) -> list[Run]:
+        """The run that the model came from, then those before it."""
+        query = "SELECT id, settings, class_ids, revision, best FROM runs WHERE id <= (SELECT run FROM model)"
+        runs = []
+        for run, settings, class_ids, revision, best in self._database.rows(f"{query} ORDER BY id DESC LIMIT ?", count):
             rows = self._database.rows("SELECT * FROM iterations WHERE run = ? ORDER BY iteration", run)
-            return Run(revision, best, [Iteration._make([*r[1:-1], np.array(json.loads(r[-1]))]) for r in rows])
-        return None
+            iterations = [Iteration._make([*row[1:-2], *(np.array(json.loads(a)) for a in row[-2:])]) for row in rows]
+            runs.append(Run(Settings(**json.loads(settings)), json.loads(class_ids), revision, best, iterations))
+        return runs
 
     def model(self) -> "Model | None":
         """The stored cues, with the CRF weights of their run's best iteration."""

@@ -1,18 +1,19 @@
 """A project on disk. Every change is saved as it is made."""
 
 import functools
+import json
 from collections.abc import Generator, Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from scumble.arrays import UNPAINTED
+from scumble.arrays import UNPAINTED, Labels
 from scumble.errors import ScumbleError
 from scumble.files.atomic import replacing
 from scumble.images import Example
 from scumble.palette import default_colour
 from scumble.progress import Report, silent
-from scumble.project.catalogue import Catalogue
+from scumble.project.catalogue import Catalogue, ImageEntry
 from scumble.project.database import Database, blank_project
 from scumble.project.labels import LabelStore
 from scumble.project.runs import RunStore
@@ -30,6 +31,8 @@ class LabelClass(NamedTuple):
     id: int
     name: str
     colour: str
+    hidden: bool = False
+    locked: bool = False
 
 
 class Project:
@@ -37,7 +40,8 @@ class Project:
         self.path = path
         self.database = Database(path)
         self.images = Catalogue(self.database)
-        self.labels = LabelStore(self.database)
+        self.labels = LabelStore(self.database, "labels")
+        self.truth = LabelStore(self.database, "truth")
         self.runs = RunStore(self.database)
 
     @classmethod
@@ -61,7 +65,8 @@ class Project:
         self.close()
 
     def classes(self) -> list[LabelClass]:
-        return [LabelClass(*row) for row in self.database.rows("SELECT * FROM classes ORDER BY id")]
+        rows = self.database.rows("SELECT * FROM classes ORDER BY id")
+        return [LabelClass(id_, name, colour, bool(hidden), bool(locked)) for id_, name, colour, hidden, locked in rows]
 
     def new_class(self, name: str | None = None, class_id: int | None = None, taken: Iterable[int] = ()) -> LabelClass:
         """A class, not yet saved. A deleted class's id comes last, since the model may still give it."""
@@ -75,31 +80,51 @@ class Project:
 
     def put_class(self, entry: LabelClass) -> None:
         with self.database.transaction():
-            self.database.rows("REPLACE INTO classes VALUES (?, ?, ?)", *entry)
+            self.database.rows("REPLACE INTO classes VALUES (?, ?, ?, ?, ?)", *entry)
             self.database.rows("UPDATE facts SET value = max(value, ?) WHERE name = 'next_class'", entry.id + 1)
 
     def drop_class(self, class_id: int) -> None:
         """Forget a class. Its strokes are the caller's to erase, in the same transaction."""
         self.database.rows("DELETE FROM classes WHERE id = ?", class_id)
 
+    def settings(self) -> Settings:
+        return Settings(**json.loads(self.database.rows("SELECT value FROM facts WHERE name = 'settings'")[0][0]))
+
+    def put_settings(self, settings: Settings) -> None:
+        self.database.rows("REPLACE INTO facts VALUES ('settings', ?)", json.dumps(asdict(settings)))
+
+    def examples(self) -> list[Example]:
+        """The painted images other than test images, with their labels as they are now."""
+        frozen, tests = self.labels.freeze(), self.images.tests()
+        return [
+            Example(
+                image.name,
+                functools.partial(self.images.read, image),
+                functools.partial(self.labels.read, image, frozen[image.id]),
+                image.channels,
+                str(image.path),
+                image.plane,
+                hash((image.id, *frozen[image.id])),
+            )
+            for image in self.images.all()
+            if image.id in frozen and image.id not in tests
+        ]
+
+    def strokes_and_truth(self, image: ImageEntry) -> tuple[Labels | None, Labels | None]:
+        """What a parse of the image must keep, and what it is scored against.
+
+        A test image's labels are never given to the parse. They are its truth, unless it has a mask for that.
+        """
+        truth = self.truth.read(image) if image.id in self.truth.painted() else None
+        labels = self.labels.read(image) if image.id in self.labels.painted() else None
+        return (None, labels if truth is None else truth) if image.id in self.images.tests() else (labels, truth)
+
     def train(self, settings: Settings, workers: "Workers", report: Report = silent) -> Generator["Step"]:
         """Train on the labels as they are now, saving each step. Painting may go on meanwhile."""
         from scumble.training import train_steps
 
         with self.database.transaction():
-            revision, frozen = self.labels.revision(), self.labels.freeze()
-            examples = [
-                Example(
-                    image.name,
-                    functools.partial(self.images.read, image),
-                    functools.partial(self.labels.read, image, frozen[image.id]),
-                    image.channels,
-                    str(image.path),
-                    image.plane,
-                )
-                for image in self.images.all()
-                if image.id in frozen
-            ]
+            revision, examples = self.labels.revision(), self.examples()
         run = None
         for step in train_steps(examples, settings, workers, report):
             run = self.runs.record(run, step, settings, revision)

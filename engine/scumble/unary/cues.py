@@ -1,33 +1,27 @@
 """The fitted cues, and the unary costs that they give a tile."""
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import Array, Floats
-from scumble.features import deep
-from scumble.features.exposure import Levels
+from scumble.arrays import Floats
 from scumble.features.filters import blur, filter_bank, planes
-from scumble.progress import Report, counted, silent
-from scumble.tiling import Box, whole
 from scumble.unary.forest import Forest, predict
 from scumble.unary.surroundings import add_surroundings
 from scumble.unary.upsample import upsample
-from scumble.workers import Workers
 
 FOREST_FLOOR = 0.02  # added to a probability, so that no one cue can veto a class
 DEEP_FLOOR = 0.001
 FAR = 4  # pixels across which the upsampling's contrast is measured
-CACHED_PIXELS = 24_000_000  # the features of a larger image would push all else out of the cache
 
 
 class Cues(NamedTuple):
     forest: Forest
     forest_weight: float
     head: Floats  # (views, DEPTH + 1, K), cue weights included; no views without the deep cue
+    head_weights: tuple[float, ...]  # those cue weights: view by view, one for each of HEADS
 
 
 class Contrast(NamedTuple):
@@ -70,7 +64,7 @@ def forest_scores(forest: Forest, features: Floats) -> Floats:
 
 
 def unary_costs(cues: Cues, tile: Tile, scores: Floats | None, patch: int, contrast: Contrast) -> Floats:
-    """(H, W, K) costs, 0 for each pixel's likeliest class. `scores` are the tile's `patch_scores`."""
+    """(H, W, K) costs, 0 for each pixel's likeliest class. `scores` are the tile's `PatchScores`."""
     height, width = tile.pixels.shape[:2]
     total = np.zeros((cues.head.shape[2], height, width), np.float32)
     if scores is not None:
@@ -81,40 +75,3 @@ def unary_costs(cues: Cues, tile: Tile, scores: Floats | None, patch: int, contr
         total += np.float32(cues.forest_weight) * forest_scores(cues.forest, tile.filters)[:, :height, :width]
     add_surroundings(total, tile.guide, contrast.far)
     return np.ascontiguousarray((total.max(0) - total).transpose(1, 2, 0))
-
-
-def patch_scores(
-    image: Array, levels: Levels, box: Box, head: Floats, patch: int, workers: Workers, *, store: bool,
-    report: Report = silent,
-) -> Floats | None:  # fmt: skip
-    """The head's (K, h, w) scores on the patches that `box` touches, or None without a deep cue."""
-    if not len(head):
-        return None
-    wanted = box.in_units(patch)
-    windows = [w for w in deep.windows(whole(image.shape).in_units(patch).shape) if w.overlap(wanted).area]
-    store = store and box.area <= CACHED_PIXELS
-
-    def jobs() -> Iterator[tuple[Any, ...]]:
-        return ((image[window.scaled(patch).slices], levels, head, patch, store) for window in windows)
-
-    total = np.zeros((*wanted.shape, head.shape[2]), np.float32)
-    weight = np.zeros((*wanted.shape, 1), np.float32)
-    results = counted(workers.map(_window_scores, jobs()), len(windows), "Computing features", report)
-    for window, scores in zip(windows, results, strict=True):
-        shared = window.overlap(wanted)
-        source, target = shared.within(window).slices, shared.within(wanted).slices
-        fade = deep.blend_weights(window)[source][..., None]
-        total[target] += fade * scores[source]
-        weight[target] += fade
-    return np.ascontiguousarray((total / weight).transpose(2, 0, 1))
-
-
-def _window_scores(pixels: Array, levels: Levels, head: Floats, patch: int, store: bool) -> Floats:
-    normal = levels.apply(pixels)
-    total = np.zeros((*whole(pixels.shape).in_units(patch).shape, head.shape[2]), np.float32)
-    for view, matrix in zip(deep.views(pixels.shape[2]), head, strict=True):
-        if matrix.any():
-            features = deep.patch_features(normal[..., view], patch, store)
-            total += (features.reshape(-1, deep.DEPTH).astype(np.float32) @ matrix[:-1]).reshape(total.shape)
-            total += matrix[-1]
-    return total

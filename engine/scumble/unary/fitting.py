@@ -1,6 +1,7 @@
 """Cross-fitting the cues and their weights."""
 
 import operator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ def fit_cues(
     """The final forest is the folds' forests together, so cross-fitting costs no extra trees."""
     classes, class_count = samples.classes, len(samples.class_ids)
     views = len(measured.deep)
-    jobs: list[tuple[Any, ...]] = [(_view_heads, rows, classes, folds, fold_count) for rows in measured.deep]
+    jobs: list[tuple[Any, ...]] = [(view_heads, rows, classes, folds, fold_count) for rows in measured.deep]
     jobs += [
         (_fold_forest, measured.filters, classes, folds, fold, TREES // fold_count, seed) for fold in range(fold_count)
     ]
@@ -44,22 +45,32 @@ def fit_cues(
 
     scored = folds >= 0
     scores = np.concatenate([np.sum(forest_parts, axis=0)[None], *(head.held_out for head in heads)])[:, scored]
-    shares = views * len(HEADS)
-    usual = np.array([USUAL_FOREST, *[USUAL_HEADS / shares] * shares] if views else [USUAL_FOREST_ALONE])
     spread = SPREAD if np.ptp(samples.example) else SPREAD_ON_ONE_IMAGE
-    (weights,) = workers.map(fit_mixture, [(scores, classes[scored], usual, spread)])
+    (weights,) = workers.map(fit_mixture, [(scores, classes[scored], usual_weights(views), spread)])
     # A lone cue must keep its say, however it fared.
     forest_weight = float(weights[0] * (weights[0] > NEGLIGIBLE) if weights[1:].any() else max(weights[0], 0.5))
 
-    head_weights = weights[1:].reshape(views, len(HEADS))
-    matrices = np.zeros((fold_count + 1, views, DEPTH + 1, class_count), np.float32)
-    for view, head in enumerate(heads):
-        matrices[:, view] = np.einsum("fhdk,h->fdk", head.matrices, head_weights[view])
-    cues = [Cues(f, forest_weight, m) for f, m in zip([*forests, join(forests)], matrices, strict=True)]
+    head_weights = tuple(weights[1:].tolist())
+    cues = [
+        Cues(forest, forest_weight, mix_heads(heads, fold, head_weights, class_count), head_weights)
+        for fold, forest in enumerate([*forests, join(forests)])
+    ]
     return FittedCues(cues[-1], cues[:-1])
 
 
-def _view_heads(rows: Array, classes: Labels, folds: Ints, fold_count: int) -> Heads:
+def usual_weights(views: int) -> Floats:
+    """Of the forest, then of each view's heads."""
+    shares = views * len(HEADS)
+    return np.array([USUAL_FOREST, *[USUAL_HEADS / shares] * shares] if views else [USUAL_FOREST_ALONE])
+
+
+def mix_heads(heads: Sequence[Heads], fold: int, weights: tuple[float, ...], class_count: int) -> Floats:
+    """`Cues.head` from each view's heads that left `fold` out."""
+    matrices = np.reshape([head.matrices[fold] for head in heads], (-1, len(HEADS), DEPTH + 1, class_count))
+    return np.asarray(np.einsum("vhdk,vh->vdk", matrices, np.reshape(weights, (-1, len(HEADS)))), np.float32)
+
+
+def view_heads(rows: Array, classes: Labels, folds: Ints, fold_count: int) -> Heads:
     # A few strokes are easily told apart by where they lie, which says nothing of other pixels.
     return fit_heads(rows, classes, folds, fold_count, int(classes.max()) + 1, position_spread())
 

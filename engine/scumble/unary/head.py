@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from scumble.arrays import Array, Floats, Ints, Labels
-from scumble.features.deep import DEPTH
+from scumble.features.deep import DEPTH, widened
 from scumble.unary.folds import ALWAYS, GAP
 
 # (columns, penalty). Which layer tells the classes apart depends on the images, so each head gets a weight.
 HEADS = ((slice(DEPTH // 2, DEPTH), 0.2), (slice(0, DEPTH), 2.0), (slice(0, DEPTH // 2), 1.0))
+HEAD_NAMES = ("last layer", "both layers", "middle layer")
 SHUNNING = 10.0
 
 
@@ -27,7 +28,7 @@ def fit_heads(
 ) -> Heads:
     """Fit on (N, DEPTH) features, shunning the directions of the `nuisance` covariance."""
     rows = np.ones((len(features), DEPTH + 1), np.float32)
-    rows[:, :-1] = features
+    rows[:, :-1] = widened(features)
     centre = np.append(rows[:, :-1].mean(0), np.float32(0))
     rows -= centre
     targets = np.eye(class_count, dtype=np.float32)[classes]

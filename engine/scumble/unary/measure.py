@@ -10,14 +10,12 @@ from scumble.arrays import Array, Floats, Ints
 from scumble.features import deep
 from scumble.features.exposure import Levels
 from scumble.features.filters import filter_count
+from scumble.intake import Reader
 from scumble.progress import Report
 from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles, whole
 from scumble.unary.cues import Contrast, Tile
 from scumble.unary.samples import SIDE, Samples
 from scumble.workers import Workers
-
-Reader = Callable[[int], tuple[Array, Levels]]
-"""From an example's position to its raw pixels and the levels that normalise them."""
 
 
 class Measurements(NamedTuple):
@@ -27,11 +25,15 @@ class Measurements(NamedTuple):
 
 
 def measure(
-    samples: Samples, read: Reader, channels: int, patch: int | None, workers: Workers, report: Report
-) -> Measurements:
-    """Compute features only for the tiles and windows that hold samples. No `patch` means no deep cue."""
+    samples: Samples, read: Reader, channels: int, patch: int | None, workers: Workers, report: Report,
+    filtered: bool = True,
+) -> Measurements:  # fmt: skip
+    """Compute features only for the tiles and windows that hold samples.
+
+    No `patch` leaves out the deep features, and `filtered=False` the filters and the contrast.
+    """
     count = len(samples.classes)
-    filters = np.zeros((filter_count(channels), count), np.float32)
+    filters = np.zeros((filter_count(channels), count * filtered), np.float32)
     rows = np.zeros((len(deep.views(channels)) if patch else 0, count, deep.DEPTH), np.float16)
     side = min(SIDE, tile_side(len(filters)))
 
@@ -43,7 +45,7 @@ def measure(
             work: list[tuple[Callable[..., Any], Box, Array]] = [
                 (_filter_rows, _around(ys[inside], xs[inside], image.shape), inside)
                 for box in tiles(image.shape, side)
-                if (inside := box.holds(ys, xs)).any()
+                if filtered and (inside := box.holds(ys, xs)).any()
             ]
             if patch:
                 work += [(_deep_rows, box, inside) for box, inside in _by_window(ys, xs, image.shape, patch)]
@@ -51,7 +53,7 @@ def measure(
                 yield task, mine[inside], image[box.slices], levels, ys[inside] - box.top, xs[inside] - box.left, patch
 
     differences, done = np.zeros(2), 0
-    total = count * (2 if patch else 1)
+    total = count * (filtered + bool(patch))
     for which, values, tile_differences in workers.map(operator.call, jobs()):
         if tile_differences is None:
             rows[:, which] = values

@@ -40,13 +40,11 @@ class Samples(NamedTuple):
 def draw_samples(examples: Sequence[Example], generator: np.random.Generator) -> Samples:
     pieces = [piece for index, example in enumerate(examples) for piece in _pieces(index, example.labels())]
     class_ids = np.flatnonzero(sum((piece.counts for piece in pieces), np.zeros(UNPAINTED))).astype(np.uint8)
-    if len(class_ids) < 2:
-        start = "Only one class is painted" if len(class_ids) else "Nothing is painted yet"
-        raise ScumbleError(f"{start}. Paint a stroke in each of at least two classes, then train.")
+    if not pieces:
+        require_classes(0)
     pieces = choose_pieces(pieces, MOST_PIXELS, generator, cover=True)
     painted = np.sum([piece.counts for piece in pieces], axis=0)[class_ids]
-    shares = painted**BALANCE / (painted**BALANCE).sum()
-    rates = np.minimum(np.clip(painted.sum() / THINNING, FEWEST, MOST) * shares / painted, 1)
+    rates = sampling_rates(painted, MOST)
 
     columns: list[tuple[Array, ...]] = []
     for index in sorted({piece.example for piece in pieces}):
@@ -59,6 +57,18 @@ def draw_samples(examples: Sequence[Example], generator: np.random.Generator) ->
                 columns.append((np.full_like(y, index), y + box.top, x + box.left, np.full_like(y, k)))
     example, y, x, classes = map(np.concatenate, zip(*columns, strict=True))
     return Samples(class_ids, painted / np.bincount(classes), pieces, example, y, x, classes.astype(np.uint8))
+
+
+def require_classes(count: int) -> None:
+    if count < 2:
+        start = "Only one class is painted" if count else "Nothing is painted yet"
+        raise ScumbleError(f"{start}. Paint a stroke in each of at least two classes, then train.")
+
+
+def sampling_rates(painted: Array, most: int) -> Floats:
+    """The share of each class's `painted` pixels to learn from."""
+    shares = painted**BALANCE / (painted**BALANCE).sum()
+    return np.asarray(np.minimum(np.clip(painted.sum() / THINNING, FEWEST, most) * shares / painted, 1))
 
 
 def choose_pieces(pieces: list[Piece], budget: int, generator: np.random.Generator, cover: bool) -> list[Piece]:

@@ -6,7 +6,7 @@ import numpy as np
 from scumble.arrays import Floats
 from scumble.kernels import kernel
 
-REACHES = (4, 2, 1)  # pixels to the neighbours that each pass averages
+REACHES = (16, 8, 4, 2, 1)  # pixels to the neighbours that each pass averages; those within a patch are used
 SHARPNESS = 4.0
 
 
@@ -21,7 +21,7 @@ def upsample(scores: Floats, patch: int, guide: Floats, contrast: float) -> Floa
     for plane, coarse in zip(result, scores, strict=True):
         plane[:] = cv2.resize(coarse, size)[:height, :width]
     spare = np.empty_like(result)
-    for reach in REACHES:
+    for reach in (reach for reach in REACHES if reach < patch):
         _average(result, guide, reach, np.float32(SHARPNESS * contrast), spare)
         result, spare = spare, result
     return result
