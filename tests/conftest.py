@@ -1,4 +1,6 @@
+import gc
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def private_projects(tmp_path, monkeypatch):
     monkeypatch.setenv("SCUMBLE_PROJECTS", str(tmp_path / "projects"))
+    monkeypatch.setenv("SCUMBLE_CONFIG", str(tmp_path / "config"))
 
 
 @pytest.fixture(scope="session")
@@ -70,3 +73,15 @@ def project(folder, run):
     path = folder / "p.scumble"
     assert run("new", path, "--images", folder / "images", "--labels", folder / "strokes")[0] == 0
     return path
+
+
+@pytest.fixture
+def user(qtbot):
+    from user import User
+
+    gc.disable()  # as the application does: Qt objects must not be collected on another thread
+    user = User(qtbot)
+    yield user
+    user.quit()
+    gc.enable()
+    assert "engine" not in [thread.name for thread in threading.enumerate()]

@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -13,95 +12,13 @@ from PySide6.QtWidgets import QApplication, QColorDialog, QLineEdit, QMessageBox
 
 import scumble
 from scenes import scene
-from scumble.project.store import Project
 from scumble_app.window import dialogs
-from scumble_app.window.main_window import MainWindow
-
-LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
-PATIENCE = 120_000
-
-
-class User:
-    def __init__(self, qtbot):
-        self.qtbot, self.window = qtbot, None
-
-    def start(self, *paths):
-        self.quit()
-        self.window = MainWindow()
-        self.window.open(paths)
-        with self.qtbot.waitActive(self.window):
-            self.window.show()
-        if paths:
-            self.wait_for_image()
-
-    def quit(self):
-        if self.window:
-            assert self.window.close()
-            self.window.deleteLater()
-            self.window = None
-
-    @property
-    def space(self):
-        return self.window.workspace
-
-    @property
-    def canvas(self):
-        return self.space.panels.canvas
-
-    def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
-
-    def wait_for_image(self):
-        self.wait(lambda: self.canvas.picture is not None)
-
-    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
-        self.qtbot.keyClick(self.canvas, key, modifier)
-
-    def choose(self, name):
-        self.window.action[name].trigger()
-
-    def spot(self, y, x):
-        return (self.canvas.origin + QPointF(x + 0.5, y + 0.5) * self.canvas.zoom).toPoint()
-
-    def drag(self, start, end, button=LEFT):
-        start, end = self.spot(*start), self.spot(*end)
-        self.qtbot.mousePress(self.canvas, button, pos=start)
-        self.qtbot.mouseMove(self.canvas, end)
-        self.qtbot.mouseRelease(self.canvas, button, pos=end)
-
-    def sees(self, y, x):
-        return self.canvas.grab().toImage().pixelColor(self.spot(y, x)).name()
-
-    def saved(self):
-        with Project(self.space.document.project.path) as project:
-            return project.labels.read(self.space.document.image)
-
-    def train(self):
-        self.press("T", CTRL)
-        self.wait(lambda: not self.space.training and "Trained" in self.space.panels.status.text())
-
-    def message(self):
-        self.wait(lambda: self.window.findChild(QMessageBox))
-        box = self.window.findChild(QMessageBox)
-        text = box.text()
-        box.accept()
-        self.wait(lambda: not self.window.findChild(QMessageBox))
-        return text
-
-    def plotted(self):
-        return {name: list(curve.getData()[1]) for name, curve in self.space.panels.plots.curves.items()}
-
-
-@pytest.fixture
-def user(qtbot):
-    user = User(qtbot)
-    yield user
-    user.quit()
-    assert "engine" not in [thread.name for thread in threading.enumerate()]
+from user import CTRL, LEFT, PATIENCE
 
 
 def test_paint_train_see_the_parse_and_find_it_all_again(user, folder):
     user.start(folder / "images")
+    user.wait(lambda: user.space.rows.rowCount() == 3)
     disc_row, disc_column = (int(axis.mean()) for axis in np.nonzero(scene(0)[2] == 3))
     user.drag((86, 6), (86, 76))
     user.press("2")
@@ -109,30 +26,32 @@ def test_paint_train_see_the_parse_and_find_it_all_again(user, folder):
     user.press("N")
     user.drag((10, 100), (80, 100))
     user.train()
-    strokes, parse, plots = user.saved(), user.canvas.parse, user.plotted()
+    strokes, parse, plots = user.saved(), user.parse, user.plotted()
     assert (np.uint8([2, 3, 6])[parse] == scene(0)[2]).mean() > 0.95
     assert len(plots["loss"]) == len(plots["accuracy"]) == len(plots["class_accuracy"]) == len(plots["step"]) + 1 > 2
     assert (parse == scumble.train([scene(0)[0]], [strokes]).parse(scene(0)[0], strokes)).all()
 
     user.press(Qt.Key.Key_PageDown)
-    user.wait(lambda: user.canvas.parse is not None)
-    assert (np.uint8([2, 3, 6])[user.canvas.parse] == scene(1)[2]).mean() > 0.9
+    user.wait_for_parse()
+    assert (np.uint8([2, 3, 6])[user.parse] == scene(1)[2]).mean() > 0.9
 
     user.start(folder / "images")
-    user.wait(lambda: user.canvas.parse is not None and user.canvas.picture is not None)
-    assert (user.canvas.labels == strokes).all()
-    assert (user.canvas.parse == parse).all()
+    user.wait_for_parse()
+    assert (user.labels == strokes).all()
+    assert (user.parse == parse).all()
     assert user.plotted() == plots
 
 
 def test_brush_eraser_undo_and_redo_are_shown_and_saved_at_once(user, folder):
     user.start(folder / "images")
+    user.wait(lambda: user.space.rows.rowCount() == 3)
     user.drag((20, 10), (20, 100))
     assert (user.sees(20, 50), user.saved()[20, 50]) == ("#e69f00", 0)
     user.press("E")
     user.drag((10, 50), (30, 50))
     assert user.saved()[20, [20, 50]].tolist() == [0, 255]
     user.press(Qt.Key.Key_PageDown)
+    user.wait_for_image()
     user.press("Z", CTRL)
     assert (user.space.document.image.name, user.saved()[20, 50]) == ("s0.png", 0)
     user.press("Y", CTRL)
@@ -141,10 +60,10 @@ def test_brush_eraser_undo_and_redo_are_shown_and_saved_at_once(user, folder):
 
 def test_zoom_holds_the_point_under_the_cursor_and_panning_paints_nothing(user, folder):
     user.start(folder / "images")
-    spot, zoom = QPointF(user.spot(30, 40)), user.canvas.zoom
+    spot, zoom = QPointF(user.spot(30, 40)), user.viewport.zoom
     still = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
     QApplication.sendEvent(user.canvas, QWheelEvent(spot, spot, QPoint(), QPoint(0, 240), *still))
-    assert user.canvas.zoom > zoom
+    assert user.viewport.zoom > zoom
     assert (QPointF(user.spot(30, 40)) - spot).manhattanLength() <= 2
     target = user.spot(50, 60)
     user.drag((30, 40), (50, 60), Qt.MouseButton.MiddleButton)
@@ -157,7 +76,7 @@ def test_zoom_holds_the_point_under_the_cursor_and_panning_paints_nothing(user, 
 def test_rename_recolour_and_delete_a_class(user, project, monkeypatch):
     user.start(project)
     user.choose("rename_class")
-    editor = user.space.panels.classes.findChild(QLineEdit)
+    editor = user.panels.classes.findChild(QLineEdit)
     user.qtbot.keyClicks(editor, "<b>x</b> 1")
     user.qtbot.keyClick(editor, Qt.Key.Key_Return)
     user.wait(lambda: user.space.document.project.classes()[0].name == "<b>x</b> 1")
@@ -165,22 +84,22 @@ def test_rename_recolour_and_delete_a_class(user, project, monkeypatch):
     user.choose("recolour_class")
     assert user.sees(86, 40) == "#123456"
     user.choose("delete_class")
-    assert (user.space.panels.classes.count(), user.saved()[86, 40]) == (2, 255)
+    assert (user.panels.classes.count(), user.saved()[86, 40]) == (2, 255)
     user.choose("undo")
-    assert (user.space.panels.classes.item(0).text(), user.sees(86, 40)) == ("<b>x</b> 1", "#123456")
+    assert (user.panels.classes.item(0).text(), user.sees(86, 40)) == ("<b>x</b> 1", "#123456")
 
 
 def test_the_overlay_fades_hides_and_switches_to_the_unaries(user, project):
     user.start(project)
     user.train()
-    user.space.panels.opacity.setValue(100)
+    user.panels.opacity.setValue(100)
     assert user.sees(90, 100) == user.space.document.classes[6].colour
-    user.choose("show_unary")
-    assert (user.canvas.parse == scumble.load(project).parse(*scene(0)[:2], crf=False)).all()
+    user.choose("layer_unary")
+    assert (user.parse == scumble.load(project).parse(*scene(0)[:2], crf=False)).all()
     user.press("S")
     hidden = user.sees(90, 100)
     user.press("S")
-    user.space.panels.opacity.setValue(0)
+    user.panels.opacity.setValue(0)
     assert user.sees(90, 100) == hidden != user.space.document.classes[6].colour
 
 
@@ -188,11 +107,11 @@ def test_painting_goes_on_during_training_and_dates_the_result(user, project):
     user.start(project)
     with user.qtbot.waitSignal(user.space.engine.progressed, timeout=PATIENCE):
         user.press("T", CTRL)
-    user.wait(lambda: "Computing" in user.space.panels.progress.format() or user.space.run)
+    user.wait(lambda: "Computing" in user.panels.progress.format() or user.space.learning.runs)
     user.drag((5, 5), (5, 30))
-    user.wait(lambda: not user.space.training)
+    user.wait(lambda: not user.space.learning.training)
     assert user.saved()[5, 20] == 2
-    assert "out of date" in user.space.panels.status.text()
+    assert "out of date" in user.panels.status.text()
 
 
 def test_stop_ends_training_and_the_next_train_works(user, project):
@@ -203,7 +122,7 @@ def test_stop_ends_training_and_the_next_train_works(user, project):
     assert ended.args == [False]
     user.wait(lambda: user.window.action["train"].isEnabled())
     user.train()
-    assert user.canvas.parse is not None
+    assert user.parse is not None
 
 
 def test_train_with_one_class_says_what_to_paint(user, folder):
@@ -216,10 +135,11 @@ def test_train_with_one_class_says_what_to_paint(user, folder):
 def test_a_removed_image_comes_back_with_its_strokes(user, project, folder, monkeypatch):
     user.start(project)
     user.choose("remove_image")
-    assert [image.name for image in user.space.rows.images] == ["s1.png", "s2.png"]
+    assert [image.name for image in user.space.document.images] == ["s1.png", "s2.png"]
     monkeypatch.setattr(dialogs, "choose_images", lambda _: [folder / "images/s0.png"])
     user.choose("add_images")
-    user.wait(lambda: user.space.document.image.name == "s0.png")
+    user.wait(lambda: user.space.rows.rowCount() == 3)
+    user.press(Qt.Key.Key_PageUp)
     assert (user.space.document.labels == scene(0)[1]).all()
 
 
@@ -257,15 +177,15 @@ def test_the_start_page_opens_the_demo(user):
     user.start()
     user.qtbot.mouseClick(user.window.findChild(QPushButton, "open_demo"), LEFT)
     user.wait_for_image()
-    assert set(np.unique(user.canvas.labels)) == {*user.space.document.classes, 255}
+    assert set(np.unique(user.labels)) == {*user.space.document.classes, 255}
 
 
 def test_a_project_of_format_1_opens_whole(network, user, tmp_path):
     shutil.copytree(Path(__file__).parent / "fixtures", tmp_path / "old")
     user.start(tmp_path / "old" / "format-1.scumble")
-    user.wait(lambda: user.canvas.parse is not None)
-    assert (user.canvas.labels == scene(0)[1]).all()
-    assert (user.canvas.parse == scene(0)[2]).mean() > 0.95
+    user.wait_for_parse()
+    assert (user.labels == scene(0)[1]).all()
+    assert (user.parse == scene(0)[2]).mean() > 0.95
     assert len(user.plotted()["loss"]) == 3
 
 

@@ -11,6 +11,7 @@ from scumble.errors import ScumbleError
 from scumble.settings import CHOICES, Settings
 
 COMMANDS = ("open", "demo", "new", "train", "parse", "evaluate", "export")
+AS_BEFORE = "as last set in the project"
 ZERO = ("class", "unpainted")
 
 
@@ -40,12 +41,17 @@ def build_parser() -> Parser:
     sub = command("new", "make a project", "project")
     sub.add_argument("--images", nargs="+", type=Path, required=True, metavar="PATH", help="files or folders")
     sub.add_argument("--labels", type=Path, metavar="DIR", help="masks named like the images; 255 is unpainted")
+    sub.add_argument("--truth", type=Path, metavar="DIR", help="full masks; images with no labels become test images")
     sub.add_argument("--classes", type=Path, metavar="FILE", help="one class name a line, in order of id")
     sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey masks")
 
     sub = command("train", "learn a model from a project's labels", "project")
     for name, choices in CHOICES.items():
-        sub.add_argument(f"--{name}", choices=choices, default=getattr(Settings, name), help="default: %(default)s")
+        default = None if name == "structures" else getattr(Settings, name)
+        sub.add_argument(f"--{name}", choices=choices, default=default, help=f"default: {default or AS_BEFORE}")
+    sub.add_argument(
+        "--channels", nargs="*", type=int, metavar="N", help=f"from 1; none means all; default: {AS_BEFORE}"
+    )
     sub.add_argument("--iterations", type=int, metavar="N", help="default: until the loss is flat")
     sub.add_argument("--json", action="store_true", help="print one JSON object an iteration")
 

@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from scumble.errors import ScumbleError
@@ -45,6 +46,8 @@ def run_new(arguments: Namespace) -> int:
                 raise ScumbleError(" ".join(map(str, failures.values())))
             if arguments.labels:
                 import_labels(project, arguments.labels, arguments.zero, {path.stem for path in failures})
+            if arguments.truth:
+                import_labels(project, arguments.truth, arguments.zero, {path.stem for path in failures}, truth=True)
             summary = f"{images} images, {len(project.labels.painted())} painted, {len(project.classes())} classes"
     except BaseException:
         arguments.project.unlink()  # a half-made project would only block the next try
@@ -59,10 +62,16 @@ def run_train(arguments: Namespace) -> None:
 
     settings = Settings(arguments.learner, arguments.features, arguments.partial, arguments.iterations)
     with Project(arguments.project) as project, Workers() as workers, Bars() as bars:
+        # These two describe the images, so they hold until the user changes them.
+        stored = project.settings()
+        channels = stored.channels if arguments.channels is None else tuple(n - 1 for n in arguments.channels)
+        settings = replace(settings, structures=arguments.structures or stored.structures, channels=channels)
         for latest, best, _ in project.train(settings, workers, bars):
+            if not latest.iteration:
+                project.put_settings(settings)
             if arguments.json:
                 if latest.iteration:
-                    bars.print(json.dumps({**latest._asdict(), "weights": latest.weights.tolist(), "best": best}))
+                    bars.print(json.dumps({**latest._asdict(), "best": best}, default=lambda array: array.tolist()))
                 continue
             line = f"iteration {latest.iteration}" if latest.iteration else "unaries alone"
             line += f": loss {latest.loss:.4f}"
@@ -101,16 +110,14 @@ def run_evaluate(arguments: Namespace) -> None:
 
 
 def run_export(arguments: Namespace) -> None:
-    from scumble.files.masks import refuse_overwriting
-    from scumble.project.exchange import export_labels
+    from scumble.project.exchange import export_labels, export_model
     from scumble.project.store import Project
 
     if not (arguments.labels or arguments.model):
         raise ScumbleError("Say what to export: --labels DIR, --model FILE, or both.")
     with Project(arguments.project) as project:
         if arguments.model:
-            refuse_overwriting([arguments.model], [project.path, *(image.path for image in project.images.all())])
-            project.trained_model().save(arguments.model)
+            export_model(project, arguments.model)
             print(f"{arguments.model}: model written")
         if arguments.labels:
             print(f"{arguments.labels}: {len(export_labels(project, arguments.labels))} masks written")

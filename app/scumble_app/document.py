@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import Labels
+from scumble.arrays import UNPAINTED, Labels, Mask
 from scumble.errors import ScumbleError
 from scumble.project.catalogue import ImageEntry
-from scumble.project.labels import Change
+from scumble.project.labels import Change, LabelStore
 from scumble.project.store import LabelClass, Project
+from scumble.scores import areas
+from scumble.tiling import Box
 from scumble_app.brush import Point, Stroke
 
 
@@ -27,7 +29,8 @@ class Document:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.images = project.images.all()
-        self.classes = {each.id: each for each in project.classes()}
+        self.classes: dict[int, LabelClass] = {}
+        self.find_classes()
         self.image: ImageEntry | None = None
         self.labels: Labels = np.empty((0, 0), np.uint8)
         self.unsaved: list[Edit] = []
@@ -35,16 +38,39 @@ class Document:
         self.redoable: list[Edit] = []
         self._stroke: Stroke | None = None
 
+    def find_classes(self) -> None:
+        """Take in the classes that an import has added to the file."""
+        self.classes = dict(sorted(({each.id: each for each in self.project.classes()} | self.classes).items()))
+
     def select(self, image: ImageEntry) -> None:
         self.image, self.labels = image, self._read(image)
 
-    def begin_stroke(self, value: int, width: float) -> None:
+    def begin_stroke(self, value: int, width: float = 1) -> None:
         if self.image:
-            self._stroke = Stroke(self.image, self.labels, value, width)
+            self._stroke = Stroke(self.image, self.labels, value, width, self.protected())
 
     def extend_stroke(self, point: Point) -> None:
         if self._stroke:
             self._stroke.extend(point)
+
+    def cover(self, box: Box, mask: Mask) -> None:
+        if self._stroke:
+            self._stroke.cover(box, mask)
+
+    def accept(self, parse: Labels, box: Box, mask: Mask | bool = True) -> None:
+        """Take a part of the parse as labels, where nothing is painted yet."""
+        if self.image is None:
+            return
+        allowed = np.zeros(256, bool)
+        allowed[list(set(self.classes) - self.protected())] = True
+        values = parse[box.slices]
+        taken = allowed[values] & (self.labels[box.slices] == UNPAINTED) & mask
+        if taken.any():
+            self._do(Edit([Change(self.image, box, taken, values[taken])], {}))
+
+    def protected(self) -> set[int]:
+        """Hidden classes too: nobody means to change what they cannot see."""
+        return {each.id for each in self.classes.values() if each.locked or each.hidden}
 
     def end_stroke(self) -> None:
         stroke, self._stroke = self._stroke, None
@@ -59,14 +85,17 @@ class Document:
     def change_class(self, entry: LabelClass) -> None:
         self._do(Edit([], {entry.id: entry}))
 
-    def delete_class(self, class_id: int) -> None:
+    def delete_class(self, class_id: int, heir: int = UNPAINTED) -> None:
+        """Its strokes and truth go too, or pass to the class `heir`, which merges the two."""
+        if locked := [each.name for each in self.classes.values() if each.id in (class_id, heir) and each.locked]:
+            raise ScumbleError(f"{locked[0]} is locked. Unlock it first.")
         self.save()  # its strokes are looked up in the file
-        painted = self.project.labels.painted()
+        images = {image.id: image for image in self.project.images.all(removed_too=True)}
         changes = [
-            c
-            for i in self.project.images.all(removed_too=True)
-            if i.id in painted
-            for c in self.project.labels.erasure(i, class_id)
+            change
+            for store in (self.project.labels, self.project.truth)
+            for image_id in store.painted()
+            for change in store.replacement(images[image_id], class_id, heir)
         ]
         self._do(Edit(changes, {class_id: None}))
 
@@ -83,11 +112,13 @@ class Document:
         with self.project.database.transaction():
             for changes, classes in self.unsaved:
                 for change in changes:
-                    self.project.labels.apply(change)
+                    self._store(change.layer).apply(change)
                 for class_id, entry in classes.items():
                     self.project.put_class(entry) if entry else self.project.drop_class(class_id)
             # Another window may have deleted a class that was painted here since.
-            used = {int(k) for edit in self.unsaved for change in edit.changes for k in np.unique(change.values)}
+            used = {
+                int(k) for edit in self.unsaved for change in edit.changes for k in np.flatnonzero(areas(change.values))
+            }
             for class_id in (used & set(self.classes)) - {each.id for each in self.project.classes()}:
                 self.project.put_class(self.classes[class_id])
         self.unsaved.clear()
@@ -113,16 +144,21 @@ class Document:
             return
         edit = source.pop()
         inverse = Edit([], {class_id: self.classes.get(class_id) for class_id in edit.classes})
-        for image, changes in groupby(edit.changes, lambda change: change.image):
-            labels = self.labels if self.image and image.id == self.image.id else self._read(image)
+        for (image, layer), changes in groupby(edit.changes, lambda change: (change.image, change.layer)):
+            on_screen = self.image and image.id == self.image.id and layer == "labels"
+            labels = self.labels if on_screen else self._read(image, layer)
             inverse.changes.extend(change.apply_to(labels) for change in changes)
         self.classes = {k: entry for k, entry in sorted({**self.classes, **edit.classes}.items()) if entry}
         target.append(inverse)
         self.unsaved.append(edit)
         self.save()
 
-    def _read(self, image: ImageEntry) -> Labels:
-        labels = self.project.labels.read(image)
-        for change in (change for edit in self.unsaved for change in edit.changes if change.image.id == image.id):
-            change.apply_to(labels)
+    def _store(self, layer: str) -> LabelStore:
+        return self.project.labels if layer == "labels" else self.project.truth
+
+    def _read(self, image: ImageEntry, layer: str = "labels") -> Labels:
+        labels = self._store(layer).read(image)
+        for change in (change for edit in self.unsaved for change in edit.changes):
+            if (change.image.id, change.layer) == (image.id, layer):
+                change.apply_to(labels)
         return labels

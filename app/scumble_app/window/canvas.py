@@ -1,168 +1,159 @@
-"""The canvas: an image with its parse and labels, and the mouse that zooms, pans and paints.
+"""The canvas: an image under its coats, and the mouse that zooms, pans and works the tools."""
 
-Each frame samples only the visible part of each layer, so its cost follows the screen, not the image.
-"""
-
-import math
-
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
+    QPainterPath,
     QPaintEvent,
     QPen,
-    QResizeEvent,
+    QPolygonF,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
 
-from scumble.arrays import Labels
 from scumble.tiling import Box
-from scumble_app.window.pictures import Picture, argb_table, to_qimage
+from scumble_app.brush import Point
+from scumble_app.display import Picture
+from scumble_app.window.pictures import Coat, draw
+from scumble_app.window.viewport import ZOOM_STEP, Viewport
 
-BACKDROP = QColor("#1b1d21")
-ZOOM_STEP = 1.25
-LARGEST_ZOOM = 64.0
+POLYGON_KEYS = Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Backspace
 
 
-class Canvas(QWidget):
-    stroke_started = Signal()
-    stroke_moved = Signal(float, float)  # y, x in image pixels
-    stroke_ended = Signal()
+class Stage(QObject):
+    """What the canvases have in common. Points are (y, x) in image pixels."""
+
+    pressed = Signal(float, float)
+    dragged = Signal(float, float)
+    released = Signal()
+    double_clicked = Signal()
+    hovered = Signal()
+    keyed = Signal(int)  # one of POLYGON_KEYS, while there are corners
+    changed = Signal()
+    touched = Signal(QRectF)
 
     def __init__(self) -> None:
         super().__init__()
+        self.viewport = Viewport()
         self.picture: Picture | None = None
-        self.labels: Labels | None = None
-        self.parse: Labels | None = None
         self.message = ""
-        self.opacity = 0.45
-        self.brush_width = 7
-        self.zoom = 1.0
-        self.origin = QPointF()  # of the image, on the widget
-        self._table = argb_table({})
-        self._fitted = True
-        self._painting = self._space = False
+        self.pointer: QPointF | None = None
+        self.brush_width = 0.0  # of the outline; none for tools that have no brush
+        self.corners: list[Point] = []  # of an unfinished polygon
+        self.mark: Box | None = None
+        self.viewport.moved.connect(self.changed)
+
+    def show(self, picture: Picture | None, message: str = "") -> None:
+        self.picture, self.message = picture, message
+        self.changed.emit()
+
+    def touch(self, box: Box) -> None:
+        self.touched.emit(self.viewport.rect_of(box))
+
+
+class Canvas(QWidget):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.stage = stage
+        self.coats: list[Coat] = []
+        self._pressing = self._space = False
         self._grip: QPointF | None = None
-        self._pointer: QPointF | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setMinimumSize(320, 240)
+        self.setMinimumSize(200, 200)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-
-    def show_message(self, message: str) -> None:
-        self.picture, self.message = None, message
-        self.update()
-
-    def show_image(self, picture: Picture, labels: Labels) -> None:
-        """An image of the same size keeps the view, which is what stepping through a stack needs."""
-        same_size = self.labels is not None and self.labels.shape == labels.shape
-        self.picture, self.labels = picture, labels
-        self.update() if same_size and not self._fitted else self.fit()
-
-    def set_colours(self, colours: dict[int, str]) -> None:
-        self._table = argb_table(colours)
-        self.update()
-
-    def fit(self) -> None:
-        if self.picture is not None:
-            height, width = self.picture.shape[:2]
-            self.zoom, self._fitted = self._fitting_zoom(self.picture), True
-            self.origin = QPointF(self.width() - width * self.zoom, self.height() - height * self.zoom) / 2
-        self.update()
-
-    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
-        if self.picture is None:
-            return
-        anchor = QPointF(self.rect().center()) if anchor is None else anchor
-        zoom = min(max(self.zoom * factor, min(self._fitting_zoom(self.picture), 1) / 2), LARGEST_ZOOM)
-        self.origin = anchor - (anchor - self.origin) * (zoom / self.zoom)
-        self.zoom, self._fitted = zoom, False
-        self.update()
-
-    def to_image(self, position: QPointF) -> QPointF:
-        return (position - self.origin) / self.zoom
+        stage.changed.connect(self.update)
+        stage.touched.connect(self._redraw)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        stage = self.stage
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), BACKDROP)
-            if self.picture is None:
-                painter.setPen(QColor("#b8bcc4"))
+            painter.fillRect(event.rect(), self.palette().shadow())
+            if stage.picture is None:
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(24, 24, -24, -24), flags, self.message)
+                painter.drawText(self.rect().adjusted(24, 24, -24, -24), flags, stage.message)
                 return
-            self._draw_layers(painter, self.picture, QRectF(event.rect()))
-            if self._pointer is not None and not self._space:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                for colour, width in (("black", 3), ("white", 1)):
-                    painter.setPen(QPen(QColor(colour), width))
-                    painter.drawEllipse(self._pointer, *[self.brush_width * self.zoom / 2] * 2)
+            draw(painter, event.rect(), stage.viewport, stage.picture, self.coats)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            guides = self._guides()
+            for colour, width in (("black", 3), ("white", 1)):  # visible on any image
+                painter.strokePath(guides, QPen(QColor(colour), width))
 
-    def _draw_layers(self, painter: QPainter, picture: Picture, area: QRectF) -> None:
-        stride = max(1, int(1 / (self.zoom * self.devicePixelRatioF())))
-        first, last = self.to_image(area.topLeft()), self.to_image(area.bottomRight())
-        box = Box(math.floor(first.y()), math.floor(first.x()), math.ceil(last.y()), math.ceil(last.x()))
-        box = box.in_units(stride).scaled(stride).padded(2 * stride, picture.shape)
-        if not box.area:
-            return
-        painter.save()
-        painter.translate(self.origin + QPointF(box.left, box.top) * self.zoom)
-        painter.scale(self.zoom * stride, self.zoom * stride)
-        layers = (picture, None, 1.0), (self.parse, self._table, self.opacity), (self.labels, self._table, 1.0)
-        for layer, table, opacity in layers:
-            if layer is not None and opacity:
-                painter.setOpacity(opacity)
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, table is None and self.zoom < 3)
-                painter.drawImage(0, 0, to_qimage(layer[box.slices][::stride, ::stride], table))
-        painter.restore()
+    def _guides(self) -> QPainterPath:
+        stage, viewport, path = self.stage, self.stage.viewport, QPainterPath()
+        if stage.pointer is not None and not self._space:
+            path.addEllipse(stage.pointer, *[stage.brush_width * viewport.zoom / 2] * 2)
+            if not self.underMouse():
+                path.addRect(QRectF(stage.pointer, stage.pointer).adjusted(-1, -1, 1, 1))
+        if corners := [viewport.to_canvas(*corner) for corner in stage.corners]:
+            path.addEllipse(corners[0], 4, 4)
+            path.addPolygon(QPolygonF(corners + ([] if stage.pointer is None else [stage.pointer])))
+        if stage.mark:
+            path.addRoundedRect(viewport.rect_of(stage.mark), 6, 6)
+        return path
 
-    def _fitting_zoom(self, picture: Picture) -> float:
-        return min(self.width() / picture.shape[1], self.height() / picture.shape[0], LARGEST_ZOOM)
+    def _redraw(self, rect: QRectF) -> None:
+        self.update(rect.adjusted(-4, -4, 4, 4).intersected(QRectF(self.rect())).toAlignedRect())
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._fitted:
-            self.fit()
+    def resizeEvent(self, event: QEvent) -> None:
+        if self.isVisible():  # the viewport is shared, and a hidden canvas has no real size
+            self.stage.viewport.set_size(self.size())
+
+    def showEvent(self, event: QEvent) -> None:
+        self.resizeEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+        if self.stage.picture is not None:
+            self.stage.viewport.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._painting or self.picture is None:
+        if self._pressing or self.stage.picture is None:
             return
         if event.button() != Qt.MouseButton.LeftButton or self._space:
-            self._grip = event.position() - self.origin
+            self._grip = event.position() - self.stage.viewport.origin
         else:
-            self._painting = True
-            self.stroke_started.emit()
+            self._pressing = True
+            self.stage.pressed.emit(*self.stage.viewport.to_image(event.position()))
             self.mouseMoveEvent(event)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.stage.double_clicked.emit() if self.stage.corners else self.mousePressEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position()
+        stage, position = self.stage, event.position()
         if self._grip is not None:
-            self.origin, self._fitted = position - self._grip, False
-            self.update()
-        elif self._painting:
-            point = self.to_image(position)
-            self.stroke_moved.emit(point.y(), point.x())
-        reach = (self.brush_width / 2 + 2) * self.zoom + 4
-        swept = QRectF(position, position if self._pointer is None else self._pointer).normalized()
-        self.update(swept.adjusted(-reach, -reach, reach, reach).toAlignedRect())
-        self._pointer = position
+            stage.viewport.pan_to(position - self._grip)
+        elif self._pressing:
+            stage.dragged.emit(*stage.viewport.to_image(position))
+        reach = (stage.brush_width / 2 + 2) * stage.viewport.zoom
+        swept = QRectF(position, position if stage.pointer is None else stage.pointer).normalized()
+        stage.changed.emit() if stage.corners else stage.touched.emit(swept.adjusted(-reach, -reach, reach, reach))
+        stage.pointer = position
+        stage.hovered.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grip = None
-        if self._painting and event.button() == Qt.MouseButton.LeftButton:
+        if self._pressing and event.button() == Qt.MouseButton.LeftButton:
             self.mouseMoveEvent(event)
-            self._painting = False
-            self.stroke_ended.emit()
+            self._release()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
-        self.update()
+        self.stage.pointer = None
+        self.stage.hovered.emit()
+        self.stage.changed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and self.stage.corners and event.key() in POLYGON_KEYS:
+            if event.type() == QEvent.Type.KeyPress:
+                self.stage.keyed.emit(event.key())
+            event.accept()  # or Esc would be taken for Stop
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self._hold_space(True) if event.key() == Qt.Key.Key_Space else event.ignore()
@@ -174,9 +165,12 @@ class Canvas(QWidget):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         """A dialog or another program that takes the mouse would swallow the release."""
         self._hold_space(False)
-        if self._painting:
-            self._painting = False
-            self.stroke_ended.emit()
+        self._release()
+
+    def _release(self) -> None:
+        if self._pressing:
+            self._pressing = False
+            self.stage.released.emit()
 
     def _hold_space(self, held: bool) -> None:
         self._space = held

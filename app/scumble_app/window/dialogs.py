@@ -1,27 +1,67 @@
 """The window's questions and messages."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QLabel, QMessageBox, QWidget
 
 from scumble.files.images import SUFFIXES
 from scumble.project.store import SUFFIX
 from scumble_app.places import projects_folder
+from scumble_app.window.widgets import having
 
 PROJECTS = f"Scumble projects (*{SUFFIX})"
 Button = QMessageBox.StandardButton
 
 
-def tell(parent: QWidget, message: str) -> None:
+def tell(parent: QWidget, message: str, trouble: bool = True) -> None:
     box = _box(parent, message, Button.Ok)
+    box.setIcon(QMessageBox.Icon.Warning if trouble else QMessageBox.Icon.Information)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+
+
+def abridged(errors: Iterable[Exception]) -> str:
+    lines = [str(error) for error in errors]
+    return "\n".join(lines[:10] + [f"\u2026 and {len(lines) - 10} more."] * (len(lines) > 10))
 
 
 def ask_about_unsaved(parent: QWidget) -> Button:
     message = "Some strokes could not be saved in this project. Save the project somewhere else?"
     return Button(_box(parent, message, Button.Save | Button.Discard | Button.Cancel).exec())
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    return _box(parent, question, Button.Yes | Button.No).exec() == Button.Yes
+
+
+def choose_one(parent: QWidget, question: str, answers: list[str]) -> int | None:
+    numbered = [f"{number}. {answer}" for number, answer in enumerate(answers, 1)]  # names need not differ
+    answer, chosen = QInputDialog.getItem(parent, "Scumble", question, numbered, editable=False)
+    return numbered.index(answer) if chosen else None
+
+
+def show_shortcuts(parent: QWidget, sheet: dict[str, str]) -> None:
+    dialog = having(QDialog(parent), windowTitle="Keys and mouse")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    grid, rows = QGridLayout(dialog), -(-len(sheet) // 2)
+    grid.setHorizontalSpacing(28)
+    grid.setVerticalSpacing(3)
+    for index, (what, keys) in enumerate(sheet.items()):
+        grid.addWidget(QLabel(what), index % rows, 2 * (index // rows))
+        grid.addWidget(having(QLabel(keys), objectName="heading"), index % rows, 2 * (index // rows) + 1)
+    dialog.show()
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def choose_model_file(parent: QWidget, project: Path) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, "Export model", str(project.with_suffix(".model")))
+    return Path(name) if name else None
 
 
 def choose_images(parent: QWidget) -> list[Path]:

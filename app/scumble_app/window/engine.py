@@ -1,76 +1,124 @@
-"""The engine thread: it trains, keeps parses up to date, and tells the window by signals."""
+"""The engine thread: it runs jobs, keeps parses up to date, and tells the window by signals."""
 
 import importlib
 import logging
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from scumble import cache
+from scumble.arrays import UNPAINTED, Floats
 from scumble.errors import ScumbleError, Stopped
-from scumble.progress import Report, silent
+from scumble.progress import Report, counted
 from scumble.project.catalogue import ImageEntry
 from scumble.project.store import Project
 from scumble.settings import Settings
+from scumble.tiling import Box
 from scumble.workers import Workers
 
 if TYPE_CHECKING:
+    from scumble.layers import Layers
+    from scumble.live import LiveFitter
     from scumble.model import Model
-    from scumble.parsing import Parse
+    from scumble_app.overlays import Overlays, Summary
 
-KEPT_PIXELS = 128_000_000  # of parses held in memory
 QUICK_PIXELS = 4_000_000  # a larger image is parsed only when it is on screen and training is over
-AHEAD = 50  # images parsed in the background, nearest first
+EXPECTED = ScumbleError, OSError, MemoryError
 
 log = logging.getLogger("scumble")
+
+
+class View(NamedTuple):
+    """What the user looks at."""
+
+    image: ImageEntry
+    extras: frozenset[str] = frozenset()  # layers besides the usual ones
+    class_id: int = UNPAINTED
+    weights: Floats | None = None  # of another iteration than the best
 
 
 class Engine(QObject):
     progressed = Signal(str, int, int)
     stepped = Signal(object)  # a training Step
-    parsed = Signal(int, object)  # an image's id and its Parse
     training_ended = Signal(bool)  # whether it ran to its end
+    adopted = Signal(object, bool)  # the Model that parses now come from, and whether it is live
+    tiled = Signal(int, object, object)  # an image's id, a Box and its Layers
+    shown = Signal(object)  # the View whose layers are now complete
+    summarised = Signal(int, object)  # an image's id and its Summary
+    finished = Signal(object, object)  # a job's callback and its result
     idle = Signal()
     failed = Signal(str)
     noted = Signal(str)
 
     def __init__(self, project: Project, workers: Workers) -> None:
         super().__init__()
+        self.visible = Box(0, 0, 0, 0)
         self._project, self._workers = project, workers
         self._wake = threading.Condition()
-        self._job: Callable[[], None] | None = None
-        self._wanted: list[ImageEntry] = []  # the one on screen first
+        self._jobs: deque[Callable[[], None]] = deque()
+        self._view: View | None = None
+        self._ahead: Sequence[ImageEntry] = ()
+        self._refit: Settings | None = None
         self._stopping = self._closing = False
         # From here on, the thread's own.
-        self._model: Model | None = None
-        self._parses: OrderedDict[int, Parse] = OrderedDict()
-        self._sent: set[int] = set()
-        self._shown: list[ImageEntry] = []
+        self._trained: Model | None = None
+        self._fitter: LiveFitter | None = None
+        self._overlays: Overlays | None = None
+        self._shown: View | None = None
         self._thread = threading.Thread(target=self._serve, name="engine", daemon=True)
+
+    # Requests, from the GUI thread
 
     def start(self) -> None:
         self._thread.start()
 
     def train(self, settings: Settings) -> None:
+        self._submit(lambda: self.training_ended.emit(self._attempt(lambda: self._learn(settings))))
+
+    def refit(self, settings: Settings) -> None:
+        """A live update. It takes the place of any that is waiting or under way."""
         with self._wake:
-            self._job, self._stopping = lambda: self._train(settings), False
+            self._refit = settings
             self._wake.notify()
 
-    def show(self, image: ImageEntry, images: list[ImageEntry]) -> None:
-        """Ask for the parse of the image on screen, and after it those of its neighbours."""
-        others = (other for other in images if other.id != image.id and _quick(other))
+    def run(self, job: Callable[[Report], object], done: Callable[..., object]) -> None:
+        """Run a long job that Stop can end, and hand its result to `done` through `finished`."""
+        self._submit(lambda: self.finished.emit(done, job(self._report)))
+
+    def survey(self, images: Sequence[ImageEntry], done: Callable[..., object]) -> None:
+        def job(report: Report) -> None:
+            for image in counted(images, len(images), "Looking through the images", report):
+                self._summarise(image, lambda *_: self._check())
+
+        self.run(job, done)
+
+    def show(self, view: View | None) -> None:
         with self._wake:
-            self._wanted = [image, *sorted(others, key=lambda other: abs(other.id - image.id))[:AHEAD]]
+            self._view = view
             self._wake.notify()
+
+    def look_ahead(self, images: Sequence[ImageEntry]) -> None:
+        """The images to parse when there is nothing else to do."""
+        with self._wake:
+            self._ahead = [image for image in images if _quick(image)]
+            self._wake.notify()
+
+    def forget(self) -> None:
+        """The truth or the test images have changed, and with them the scores."""
+        self._submit(lambda: self._adopt(self._overlays.model, self._overlays.live) if self._overlays else None)
+
+    def return_to_trained(self) -> None:
+        self._submit(lambda: self._adopt(self._trained) if self._trained else None)
 
     def stop(self) -> None:
-        self._stopping = True
-        self._workers.kill()
+        with self._wake:
+            self._stopping, self._refit, self._ahead = True, None, ()
+            self._wake.notify()
+        self._workers.kill(wait=False)
 
     def close(self) -> None:
         with self._wake:
@@ -79,21 +127,46 @@ class Engine(QObject):
         self._workers.kill()
         self._thread.join(5)  # only a stalled download or disk outlasts this, and it cannot harm the project
 
+    def _submit(self, job: Callable[[], None]) -> None:
+        with self._wake:
+            if not self._jobs and self._stopping:  # a job asked for after Stop is not stopped by it
+                self._jobs.append(lambda: setattr(self, "_stopping", False))
+            self._jobs.append(job)
+            self._wake.notify()
+
+    # The thread
+
     def _serve(self) -> None:
         notices = _Notices(self.noted.emit)
         log.addHandler(notices)
         self._attempt(self._prepare)
         while True:
             with self._wake:
-                while not (self._closing or self._job or self._due()):
-                    self._stopping = False
+                while not self._closing and (job := self._next()) is None:
                     self.idle.emit()
                     self._wake.wait()
                 if self._closing:
                     break
-                job, self._job = self._job or self._parse_next, None
-            self._attempt(job)
+            self._attempt(job or self._check)
         log.removeHandler(notices)
+
+    def _next(self) -> Callable[[], None] | None:
+        if self._jobs:
+            return self._jobs.popleft()
+        if self._stopping:
+            self._stopping, self._shown = False, self._view
+        if settings := self._refit:
+            self._refit = None
+            return lambda: self._follow_strokes(settings)
+        if self._overlays is None:
+            return None
+        if self._view and self._shown is not self._view:
+            return self._show
+        # Live models come and go too quickly, and work on them would hold up the next.
+        for image in () if self._overlays.live else self._ahead:
+            if image.id not in self._overlays.summarised:
+                return lambda: self._summarise(image, lambda *_: self._give_way(self._shown))
+        return None
 
     def _attempt(self, job: Callable[[], None]) -> bool:
         try:
@@ -101,89 +174,112 @@ class Engine(QObject):
         except Stopped:
             return False
         except Exception as error:  # whatever it is, the window and the labels must outlive it
-            if not isinstance(error, ScumbleError | OSError | MemoryError):
+            if not isinstance(error, EXPECTED):
                 log.exception("Unexpected error")
+                self._overlays = None  # or the same fault would be met again at once, for ever
             self.failed.emit(str(error) or type(error).__name__)
             return False
         return True
 
     def _prepare(self) -> None:
         self._workers.start()
-        importlib.import_module("scumble.training")
-        self._model = self._project.runs.model()
+        importlib.import_module("scumble.warmup").load_segments()
+        self._trained = self._project.runs.model()
+        if self._trained:
+            self._adopt(self._trained)
 
-    def _train(self, settings: Settings) -> None:
-        self.training_ended.emit(self._attempt(lambda: self._learn(settings)))
-        self._stopping = False
+    def _adopt(self, model: "Model", live: bool = False) -> None:
+        from scumble_app.overlays import Overlays
+
+        if self._overlays and self._overlays.model.cues.head is model.cues.head:
+            self._overlays.adopt(model)
+        else:
+            self._overlays = Overlays(self._project, model, self._workers, self, live)
+        self._shown = None
+        self.adopted.emit(model, live)
 
     def _learn(self, settings: Settings) -> None:
         overlay_due = 0.0
         with closing(self._project.train(settings, self._workers, self._report)) as steps:
             for step in steps:
-                if step.best == step.latest.iteration:
-                    self._model, self._shown = step.model, []
-                    self._parses.clear()
-                    self._sent.clear()
                 self.stepped.emit(step)
-                wanted, started = self._wanted, time.perf_counter()
-                if wanted and _quick(wanted[0]) and self._shown is not wanted and started >= overlay_due:
-                    self._parse_next(silent)
+                if step.best == step.latest.iteration:
+                    self._trained, self._fitter = step.model, None
+                    self._adopt(step.model)
+                view, started = self._view, time.perf_counter()
+                if view and _quick(view.image) and self._shown is not view and started >= overlay_due:
+                    self._show(lambda *_: self._check())
                     # The overlay may take at most a third of the time, or it would slow the learning it shows.
                     overlay_due = time.perf_counter() + 2 * (time.perf_counter() - started)
 
-    def _report(self, stage: str, done: int, total: int) -> None:
-        if self._stopping or self._closing:
-            raise Stopped
-        self.progressed.emit(stage, done, total)
+    def _follow_strokes(self, settings: Settings) -> None:
+        from scumble.live import LiveFitter
+        from scumble_app.overlays import Overlays
 
-    def _due(self) -> ImageEntry | None:
-        if self._model is None or not self._wanted:
-            return None
-        if self._shown is not self._wanted:
-            return self._wanted[0]
-        return next((image for image in self._wanted if image.id not in self._sent), None)
+        overlays = None
 
-    def _parse_next(self, progress: Report | None = None) -> None:
-        from scumble.images import with_channels
-        from scumble.parsing import parse_image
+        def sketch(draft: "Model") -> None:
+            nonlocal overlays
+            overlays = Overlays(self._project, draft, self._workers, self, live=True)
+            if view := self._view:
+                overlays.sketch(view.image, self.visible, self._report)
+            if self._refit:
+                raise Stopped
 
-        with self._wake:
-            wanted, image = self._wanted, self._due()
-        if image is None or self._model is None:
+        if self._fitter is None or self._fitter.settings != settings:
+            self._fitter = LiveFitter(settings, self._trained, self._workers)
+        try:
+            model = self._fitter.refit(self._project.examples(), sketch, self._report)
+            self._overlays = overlays  # it has the deep cue's scores already
+            self._adopt(model, live=True)
+        except EXPECTED as error:
+            self.noted.emit(str(error))
+
+    def _show(self, progress: Report | None = None) -> None:
+        from scumble.layers import Request
+
+        view = self._view
+        if view is None or self._overlays is None:
             return
-        on_screen = image is wanted[0]
 
         def report(stage: str, done: int, total: int) -> None:
-            if self._job or self._stopping or self._closing or self._wanted is not wanted:
-                raise Stopped
-            if on_screen:
-                self.progressed.emit(stage, done, total)
+            self._give_way(view)
+            self.progressed.emit(stage, done, total)
 
         try:
-            if image.id not in self._parses:
-                pixels = with_channels(self._project.images.read(image), self._model.channels, image.name)
-                labels = self._project.labels.read(image)
-                self._parses[image.id] = parse_image(
-                    self._model, pixels, labels, self._workers, store=True, report=progress or report
-                )
-                cache.prune()
-            self._parses.move_to_end(image.id)
-            self.parsed.emit(image.id, self._parses[image.id])
-        except Stopped:
-            if self._stopping:  # otherwise something more urgent came up, and this image is still due
-                self._shown, self._stopping = wanted, bool(progress)
-                self._sent.update(other.id for other in wanted)
-            raise
-        except (ScumbleError, OSError, MemoryError) as error:
-            if on_screen:
-                self.noted.emit(str(error))
-        except Exception:
-            self._model = None  # or the same fault would be met again at once, for ever
-            raise
-        self._shown = wanted
-        self._sent.add(image.id)
-        while len(self._parses) > 1 and sum(parse.crf.size for parse in self._parses.values()) > KEPT_PIXELS:
-            self._parses.popitem(last=False)
+            request = Request(view.extras, view.class_id)
+            self._overlays.show(view.image, request, view.weights, lambda: self.visible, progress or report)
+            self.shown.emit(view)
+        except EXPECTED as error:
+            self.noted.emit(str(error))
+        self._shown = view
+
+    def _summarise(self, image: ImageEntry, report: Report) -> None:
+        if self._overlays and image.id not in self._overlays.summarised:
+            try:
+                self._overlays.summarise(image, report)
+            except EXPECTED:  # explained if the user turns to this image
+                self._overlays.summarised.add(image.id)
+
+    def tile(self, image: ImageEntry, box: Box, layers: "Layers") -> None:
+        self.tiled.emit(image.id, box, layers)
+
+    def summary(self, image: ImageEntry, summary: "Summary") -> None:
+        self.summarised.emit(image.id, summary)
+
+    def _check(self) -> None:
+        if self._stopping or self._closing:
+            raise Stopped
+
+    def _give_way(self, view: View | None) -> None:
+        """Leave a parse for something more urgent. It is still due afterwards."""
+        self._check()
+        if self._jobs or self._refit or self._view is not view:
+            raise Stopped
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        self._check()
+        self.progressed.emit(stage, done, total)
 
 
 def _quick(image: ImageEntry) -> bool:

@@ -1,4 +1,4 @@
-"""The list of images. A thumbnail is made when its row is first seen, and shows the parse once there is one."""
+"""The list of files. A thumbnail is made when its row is first seen, and shows the parse once there is one."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,10 @@ from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from scumble.arrays import Array, Labels
-from scumble.project.catalogue import ImageEntry
+from scumble.project.catalogue import ImageEntry, by_file
+from scumble_app.display import Picture, picture_of
 from scumble_app.window.loader import Loader
-from scumble_app.window.pictures import Picture, argb_table, picture_of, to_qimage
+from scumble_app.window.pictures import argb_table, to_qimage
 
 THUMBNAIL = QSize(88, 64)
 Index = QModelIndex | QPersistentModelIndex
@@ -19,10 +20,11 @@ ROOT = QModelIndex()
 class ImageRows(QAbstractListModel):
     def __init__(self, read: Callable[[ImageEntry], Array], parent: QObject) -> None:
         super().__init__(parent)
-        self.images: list[ImageEntry] = []
+        self.files: list[list[ImageEntry]] = []  # each file's planes
         self.loader = Loader(self)
         self._read = read
-        self._painted: set[int] = set()
+        self._marks: dict[str, set[int]] = {}
+        self._ranks: dict[int, int] = {}
         self._table = argb_table({})
         self._pictures: dict[int, Picture | None] = {}
         self._parses: dict[int, Labels] = {}
@@ -30,17 +32,26 @@ class ImageRows(QAbstractListModel):
 
     def set_images(self, images: list[ImageEntry]) -> None:
         self.beginResetModel()
-        self.images = images
+        self.files = by_file(images)
         self._pictures = {key: picture for key, picture in self._pictures.items() if picture is not None}
         self.endResetModel()
 
-    def set_marks(self, painted: set[int], colours: dict[int, str]) -> None:
-        if (painted, table := argb_table(colours)) != (self._painted, self._table):
-            self._painted, self._table = painted, table
+    def row_of(self, image: ImageEntry) -> int:
+        return next((row for row, planes in enumerate(self.files) if planes[0].id <= image.id <= planes[-1].id), -1)
+
+    def set_marks(self, marks: dict[str, set[int]], colours: dict[int, str]) -> None:
+        """`marks` has, for each word, the ids of the images that it is true of."""
+        if (marks, table := argb_table(colours)) != (self._marks, self._table):
+            self._marks, self._table = marks, table
+            self._redraw()
+
+    def set_ranks(self, ranks: dict[int, int]) -> None:
+        if ranks != self._ranks:
+            self._ranks = ranks
             self._redraw()
 
     def set_parse(self, image_id: int, parse: Labels) -> None:
-        self._parses[image_id] = _reduced(parse).copy()
+        self._parses[image_id] = parse
         self._redraw(image_id)
 
     def clear_parses(self) -> None:
@@ -49,12 +60,17 @@ class ImageRows(QAbstractListModel):
             self._redraw()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.images)
+        return 0 if parent.isValid() else len(self.files)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        image = self.images[index.row()]
+        planes = self.files[index.row()]
+        image = planes[0]
         if role == Qt.ItemDataRole.DisplayRole:
-            return f"{image.name}\n{image.width} \u00d7 {image.height}" + "\npainted" * (image.id in self._painted)
+            size = f"{image.width} \u00d7 {image.height}" + f", {len(planes)} planes" * (len(planes) > 1)
+            ids = {plane.id for plane in planes}
+            words = [word for word, marked in self._marks.items() if ids & marked]
+            words += [f"no. {rank} to paint" for rank in sorted(self._ranks[i] for i in ids & self._ranks.keys())[:1]]
+            return f"{image.path.name}\n{size}\n{', '.join(words)}"
         if role == Qt.ItemDataRole.DecorationRole:
             if image.id not in self._thumbnails:
                 self._thumbnails[image.id] = self._thumbnail(image)
@@ -84,7 +100,7 @@ class ImageRows(QAbstractListModel):
 
     def _redraw(self, image_id: int | None = None) -> None:
         self._thumbnails.clear() if image_id is None else self._thumbnails.pop(image_id, None)
-        self.dataChanged.emit(self.index(0), self.index(len(self.images) - 1))
+        self.dataChanged.emit(self.index(0), self.index(len(self.files) - 1))
 
 
 def image_view(rows: ImageRows) -> QListView:

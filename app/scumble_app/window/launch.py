@@ -5,14 +5,12 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 
 from scumble.errors import ScumbleError
 
 try:
     from PySide6.QtCore import QEvent, QTimer
-    from PySide6.QtGui import QColor, QPalette
     from PySide6.QtWidgets import QApplication
 except ImportError as error:
     raise ScumbleError(f"The window needs Qt's system libraries: {error}.") from error
@@ -41,15 +39,7 @@ def launch(paths: Sequence[Path]) -> int:
 def prepare(application: QApplication) -> None:
     """Set the look, and keep other threads from harming or starving the GUI thread."""
     application.setStyle("Fusion")
-    palette = QPalette(QColor("#363a41"), QColor("#2c2f35"))
-    palette.setColor(QPalette.ColorRole.Base, QColor("#24272c"))
-    palette.setColor(QPalette.ColorRole.Highlight, QColor("#2f6ea5"))
-    for role in (QPalette.ColorRole.ButtonText, QPalette.ColorRole.Text, QPalette.ColorRole.WindowText):
-        palette.setColor(role, QColor("#e4e6ea"))
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#7a7f88"))
-    application.setPalette(palette)
-    application.setStyleSheet(files("scumble_resources").joinpath("theme.qss").read_text(encoding="utf-8"))
-
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # a frame must not wait for a core that a worker has
     # A frame takes the GIL back hundreds of times, and each time may wait this long.
     sys.setswitchinterval(0.0005)
     # Left to itself, the collector runs on any thread, and Qt objects must die on this one.

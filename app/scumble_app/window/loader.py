@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from scumble.errors import ScumbleError
+from scumble.errors import ScumbleError, Stopped
 
 T = TypeVar("T")
 
@@ -26,6 +26,8 @@ class Loader(QObject):
         def work() -> None:
             try:
                 self._finished.emit(done, job())
+            except Stopped:
+                pass  # a newer job has taken its place
             except (ScumbleError, OSError, MemoryError) as error:
                 self._finished.emit(failed, str(error) or "There is not enough memory for this.")
 

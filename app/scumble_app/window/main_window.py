@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -16,10 +17,13 @@ from scumble.workers import Workers
 from scumble_app.demo import demo_project
 from scumble_app.document import Document
 from scumble_app.places import project_for
-from scumble_app.window import dialogs
-from scumble_app.window.actions import ALWAYS, build_actions, icon
+from scumble_app.window import dialogs, preferences
+from scumble_app.window.actions import ALWAYS, TABLE, build_actions, shortcut_sheet
 from scumble_app.window.start_page import start_page
-from scumble_app.window.workspace import Workspace
+from scumble_app.window.theme import DARK, LIGHT, apply_theme, icon
+
+if TYPE_CHECKING:
+    from scumble_app.window.workspace import Workspace
 
 
 class MainWindow(QMainWindow):
@@ -30,11 +34,14 @@ class MainWindow(QMainWindow):
         self.action = build_actions(self, self._perform)
         for name, action in self.action.items():
             action.setEnabled(name in ALWAYS)
-        self.setCentralWidget(start_page(self.action))
+        self.setCentralWidget(start_page(self.action, lambda path: self._guarded(lambda: self.open([path]))))
+        self.action["light_theme"].setChecked(preferences.flag("light"))
+        self._dress()
         self.setWindowTitle("Scumble")
-        self.setWindowIcon(icon("scumble"))
+        self.setWindowIcon(icon("scumble", ""))
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1400, 860)))
+        self.restoreGeometry(preferences.layout("geometry"))
 
     def open(self, paths: Sequence[Path]) -> None:
         """Open a project, or images in a project of their own. If that fails, the open project stays."""
@@ -46,11 +53,12 @@ class MainWindow(QMainWindow):
             document.project.close()
             return
         self._close_project()
-        self._show(document).add_images(images)
+        self._show(document).browsing.add_images(images)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._may_leave())
         if event.isAccepted():
+            preferences.remember("geometry", self.saveGeometry())
             self._close_project()
             self.workers.kill()
 
@@ -60,15 +68,18 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         workspace = None if _names_project(paths) else self.workspace
-        self._guarded(lambda: workspace.add_images(find_images(paths)) if workspace else self.open(paths))
+        self._guarded(lambda: workspace.browsing.add_images(find_images(paths)) if workspace else self.open(paths))
 
     def _perform(self, name: str) -> None:
         commands: dict[str, Callable[[], object]] = {
             "open_images": lambda: self.open(dialogs.choose_images(self)),
+            "open_folder": lambda: self.open(list(filter(None, [dialogs.choose_folder(self, "Open a folder")]))),
             "open_project": lambda: self.open(dialogs.choose_project(self)),
             "open_demo": lambda: self.open([demo_project()]),
             "save_as": self._save_as,
             "quit": self.close,
+            "light_theme": self._dress,
+            "shortcuts": lambda: dialogs.show_shortcuts(self, shortcut_sheet(self.action)),
             **(self.workspace.commands() if self.workspace else {}),
         }
         self._guarded(commands[name])
@@ -79,12 +90,25 @@ class MainWindow(QMainWindow):
         except (ScumbleError, OSError) as error:
             dialogs.tell(self, str(error))
 
-    def _show(self, document: Document) -> Workspace:
+    def _dress(self) -> None:
+        light = self.action["light_theme"].isChecked()
+        preferences.remember("light", light)
+        theme = LIGHT if light else DARK
+        apply_theme(theme, self)
+        for name, entry in TABLE.items():
+            if entry.icon:
+                self.action[name].setIcon(icon(entry.icon, "white" if name == "train" else theme.ink))
+        self.action["train"].setIconVisibleInMenu(False)
+
+    def _show(self, document: Document) -> "Workspace":
+        from scumble_app.window.workspace import Workspace  # the start page need not wait for pyqtgraph
+
+        preferences.remember_project(document.project.path)
         for action in self.action.values():
             action.setEnabled(True)
         self.workspace = Workspace(document, self.action, self.workers)
         self.setCentralWidget(self.workspace.panels)
-        self.workspace.panels.canvas.setFocus()
+        self.workspace.panels.views[0].canvas.setFocus()
         self.setWindowTitle(f"{document.project.path.absolute()} \u2013 Scumble".replace("[*]", "[*][*]"))
         return self.workspace
 
@@ -102,7 +126,7 @@ class MainWindow(QMainWindow):
         if self.workspace is None:
             return True
         document = self.workspace.document
-        self.workspace.end_stroke()
+        self.workspace.painting.finish()
         with suppress(ScumbleError):
             document.save()
         answer = dialogs.ask_about_unsaved(self) if document.unsaved else None

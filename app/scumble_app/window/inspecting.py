@@ -1,0 +1,126 @@
+"""Scores, weights, and the advice on where to paint."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from scumble.arrays import Array
+from scumble.project.catalogue import ImageEntry
+from scumble_app.window.browsing import AHEAD
+
+if TYPE_CHECKING:
+    from scumble_app.overlays import Summary
+    from scumble_app.window.workspace import Commands, Workspace
+
+
+class Inspecting(QObject):
+    def __init__(self, space: "Workspace") -> None:
+        super().__init__(space)
+        self._space, self._document, self._panels = space, space.document, space.panels
+        self.summaries: dict[int, Summary] = {}  # by image id, all from the present model
+        self._advice: list[ImageEntry] = []  # still to be visited
+        # Many summaries may arrive at once, and a stroke should not wait for tables.
+        self._soon = QTimer(self, singleShot=True, interval=150)
+        self._soon.timeout.connect(self._refresh)
+        for signal in (space.changed, space.learning.changed, self._panels.scores.source.currentIndexChanged):
+            signal.connect(lambda: self._soon.start())
+        space.engine.adopted.connect(self._forget)
+        space.engine.summarised.connect(self._summarised)
+        space.engine.stepped.connect(self._forget_advice)
+        space.browsing.switched.connect(self._unmark)
+        self._panels.stage.released.connect(self._unmark)
+
+    def commands(self) -> "Commands":
+        return {"advise": self._advise}
+
+    def close(self) -> None:
+        self._soon.stop()
+
+    def _forget(self) -> None:
+        self.summaries.clear()
+        self._space.rows.clear_parses()
+        self._forget_advice()
+
+    def _forget_advice(self) -> None:
+        self._advice = []
+        self._space.rows.set_ranks({})
+
+    def _summarised(self, image_id: int, summary: "Summary") -> None:
+        self.summaries[image_id] = summary
+        self._space.rows.set_parse(image_id, summary.thumbnail)
+        self._soon.start()
+
+    # Advice
+
+    def _candidates(self) -> list[ImageEntry]:
+        """Of a large project, those nearest the image on screen."""
+        here = self._document.image.id if self._document.image else 0
+        images = [image for image in self._document.images if image.id not in self._space.browsing.tests]
+        return sorted(images, key=lambda image: abs(image.id - here))[:AHEAD]
+
+    def _advise(self) -> None:
+        if self._space.learning.model is None:
+            self._space.tell("The advice comes from the model's doubts. Press Train first, or switch Live on.")
+        elif self._advice:
+            self._visit()
+        else:
+            self._space.engine.survey(self._candidates(), self._rank)
+
+    def _rank(self, _: object) -> None:
+        known = [image for image in self._candidates() if image.id in self.summaries]
+        self._advice = sorted(known, key=lambda image: -self.summaries[image.id].spot.worth)
+        self._space.rows.set_ranks({image.id: rank for rank, image in enumerate(self._advice, 1)})
+        self._visit()
+
+    def _visit(self) -> None:
+        self._advice = [image for image in self._advice if image in self._document.images]
+        if self._advice:
+            image, stage = self._advice.pop(0), self._panels.stage
+            self._space.browsing.select(image)
+            stage.mark = self.summaries[image.id].spot.box
+            stage.viewport.focus(stage.mark)
+
+    def _unmark(self) -> None:
+        if self._panels.stage.mark:
+            self._panels.stage.mark = None
+            self._panels.stage.changed.emit()
+
+    # Figures
+
+    def _refresh(self) -> None:
+        learning, classes, image = self._space.learning, self._document.classes, self._document.image
+        summary = self.summaries.get(image.id) if image else None
+        scores = self._panels.scores
+        counts, basis = {"held_out": self._held_out, "tests": self._tests, "image": self._here}[
+            scores.source.currentData()
+        ]()
+        if counts is not None and learning.out_of_date() and not learning.is_live:
+            basis += " The labels or settings have changed since."
+        scores.show_scores(counts, basis, classes)
+        scores.show_areas(summary.areas if summary else None, classes)
+        self._panels.weights.show_weights(learning.model, learning.chosen_weights(), classes)
+
+    def _held_out(self) -> tuple[Array | None, str]:
+        iteration = self._space.learning.iteration()
+        if iteration is None or not iteration.confusion.any():
+            return None, "Press Train to score the model on strokes that it has not seen."
+        ids, counts = self._space.learning.runs[0].class_ids, np.zeros((256, 256))
+        counts[np.ix_(ids, ids)] = iteration.confusion
+        return counts, f"held-out strokes, at iteration {iteration.iteration}. Whole images usually score lower."
+
+    def _tests(self) -> tuple[Array | None, str]:
+        tests = self._space.browsing.tests
+        found = [c for i in tests & self.summaries.keys() if (c := self.summaries[i].confusion) is not None]
+        if not found:
+            advice = "Import truth, or label an image and mark it as a test image (T)."
+            return None, "No test image with truth has been parsed by this model yet." if tests else advice
+        return np.sum(found, axis=0), f"the truth of {len(found)} of {len(tests)} test images."
+
+    def _here(self) -> tuple[Array | None, str]:
+        image = self._document.image
+        summary = self.summaries.get(image.id) if image else None
+        if image is None or summary is None or summary.confusion is None:
+            return None, "This image has no truth." if summary else "This image has not been parsed yet."
+        seen = image.id in self._document.project.labels.painted() - self._space.browsing.tests
+        return summary.confusion, "this image's truth." + " Its strokes were trained on." * seen

@@ -1,0 +1,14 @@
+"""Small helpers for building widgets."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import QObject
+
+T = TypeVar("T", bound=QObject)
+
+
+def having(widget: T, **properties: object) -> T:
+    """Qt's constructors take inherited properties too, but its type stubs do not know that."""
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
