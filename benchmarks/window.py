@@ -33,6 +33,7 @@ def show(window):
     def look():
         if not window.workspace or window.workspace.panels.stage.picture is not None:
             window.repaint()
+            timer.stop()
             print(flush=True)
             window.close()
     timer = QTimer(window, interval=5)

@@ -1,11 +1,11 @@
 """The list of classes. The selected one is what the brush paints."""
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from scumble.project.store import LabelClass
-from scumble_app.window.theme import drawing
+from scumble_app.window.theme import drawing, untinted
 
 
 class ClassList(QListWidget):
@@ -39,10 +39,7 @@ class ClassList(QListWidget):
         self.clear()
         self._classes = classes
         for each in classes:
-            swatch = _swatch(each)
-            icon = QIcon(swatch)
-            icon.addPixmap(swatch, QIcon.Mode.Selected)
-            item = QListWidgetItem(icon, each.name, self)
+            item = QListWidgetItem(untinted(_swatch(each)), each.name, self)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         self.setCurrentRow(row)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from scumble.arrays import Array, Labels
@@ -11,6 +11,7 @@ from scumble.project.catalogue import ImageEntry, by_file
 from scumble_app.display import Picture, picture_of
 from scumble_app.window.loader import Loader
 from scumble_app.window.pictures import argb_table, to_qimage
+from scumble_app.window.theme import untinted
 
 THUMBNAIL = QSize(88, 64)
 Index = QModelIndex | QPersistentModelIndex
@@ -28,7 +29,7 @@ class ImageRows(QAbstractListModel):
         self._table = argb_table({})
         self._pictures: dict[int, Picture | None] = {}
         self._parses: dict[int, Labels] = {}
-        self._thumbnails: dict[int, QPixmap] = {}
+        self._thumbnails: dict[int, QIcon] = {}
 
     def set_images(self, images: list[ImageEntry]) -> None:
         self.beginResetModel()
@@ -77,7 +78,7 @@ class ImageRows(QAbstractListModel):
             return self._thumbnails[image.id]
         return None
 
-    def _thumbnail(self, image: ImageEntry) -> QPixmap:
+    def _thumbnail(self, image: ImageEntry) -> QIcon:
         def arrived(picture: Picture) -> None:
             self._pictures[image.id] = picture
             self._redraw(image.id)
@@ -96,7 +97,7 @@ class ImageRows(QAbstractListModel):
                     small = to_qimage(layer, table).scaled(THUMBNAIL, *mode)
                     painter.setOpacity(opacity)
                     painter.drawImage(thumbnail.rect().center() - small.rect().center(), small)
-        return thumbnail
+        return untinted(thumbnail)
 
     def _redraw(self, image_id: int | None = None) -> None:
         self._thumbnails.clear() if image_id is None else self._thumbnails.pop(image_id, None)

@@ -55,3 +55,10 @@ def drawing(name: str, ink: str) -> QPixmap:
 
 def icon(name: str, ink: str) -> QIcon:
     return QIcon(drawing(name, ink))
+
+
+def untinted(picture: QPixmap) -> QIcon:
+    """An icon that keeps its colours when its row is selected, since they stand for classes."""
+    result = QIcon(picture)
+    result.addPixmap(picture, QIcon.Mode.Selected)
+    return result

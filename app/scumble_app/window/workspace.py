@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
 from PySide6.QtGui import QAction
 
 from scumble.errors import ScumbleError
@@ -60,6 +60,8 @@ class Workspace(QObject):
         self.inspecting.close()
         self.engine.close()
         self.browsing.close()
+        for part in (self, self.panels, *self.children()):
+            QCoreApplication.removePostedEvents(part, QEvent.Type.MetaCall)  # the engine's last signals
         self.panels.remember_layout()
         self.panels.plots.close()
         self.panels.deleteLater()
