@@ -1,40 +1,43 @@
 """A simulated user who paints where the window advises, beside one who paints at random.
 
-Both start from the strokes of the first training images that show every class. In each round they label
-the middle of each class's region inside one square, by the truth. The score is on the test split.
+Both start from the strokes of enough training images to show every class, and work in live mode. In each round
+they label the middle of each class's region inside one square, by the truth. The score is on the test split.
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
 import numpy as np
 from accuracy import mean_iou
-from common import DATA, examples, table, trained, training_split
+from common import DATA, examples, parses, table, training_split
 from skimage.morphology import skeletonize
 
-from scumble.advice import SIDE, best_spot
+from scumble.advice import SIDE, Spot, best_spot
 from scumble.arrays import UNPAINTED, Labels
 from scumble.images import Example
 from scumble.layers import Request
 from scumble.live import LiveFitter
 from scumble.model import Model
-from scumble.parsing import ImageParser, parse_image
+from scumble.parsing import ImageParser
 from scumble.settings import Settings
 from scumble.tiling import Box
 from scumble.workers import shared_workers
 
-SETS = {"steel": 8, "aerial": 6, "horses": 16}  # training images to choose among
-ROUNDS, DRAWS = 10, 3
+SETS = {"steel": 8, "aerial": 6, "camvid": 12}  # training images to choose among
+ROUNDS, DRAWS = 10, 4
 Chooser = Callable[[Model, list[Example]], tuple[int, Box]]
 
 
 def advised(model: Model, images: list[Example]) -> tuple[int, Box]:
-    spots = []
-    for image in images:
+    def spot(image: Example) -> Spot:
         parser = ImageParser(model, image.pixels(), shared_workers(), store=True)
         ((_, layers),) = parser.layers(Request(frozenset({"crf", "uncertainty"})), image.labels(), parser.cores())
-        spots.append(best_spot(layers["crf"], layers["uncertainty"], image.labels()))
+        return best_spot(layers["crf"], layers["uncertainty"], image.labels())
+
+    with ThreadPoolExecutor(shared_workers().count + 1) as threads:
+        spots = list(threads.map(spot, images))
     best = int(np.argmax([spot.worth for spot in spots]))
     return best, spots[best].box
 
@@ -57,8 +60,9 @@ def paint(labels: Labels, truth: Labels) -> None:
         labels[(cv2.dilate(middle.astype(np.uint8), np.ones((3, 3), np.uint8)) & inside) > 0] = class_id
 
 
-def painted_by(choose: Chooser, split: Path, count: int, rounds: int) -> list[Example]:
-    images, truths = examples(split)[:count], examples(split, "truth")
+def taught_by(choose: Chooser, split: Path, count: int, seed: int) -> Model:
+    order = np.random.default_rng(seed).permutation(count)
+    images, truths = ([each[i] for i in order] for each in (examples(split), examples(split, "truth")))
     missing = set(np.concatenate([np.unique(image.labels()) for image in images]))
     for index, image in enumerate(images):
         labels = image.labels().copy()
@@ -68,24 +72,25 @@ def painted_by(choose: Chooser, split: Path, count: int, rounds: int) -> list[Ex
             labels[:] = UNPAINTED
         images[index] = image._replace(labels=lambda labels=labels: labels)
     fitter = LiveFitter(Settings(), None, shared_workers())
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         index, box = choose(fitter.refit([each for each in images if each.labels().min() < UNPAINTED]), images)
         paint(images[index].labels()[box.slices], truths[index].labels()[box.slices])
         images[index] = images[index]._replace(version=images[index].version + 1)
-    return images
+    return fitter.refit([each for each in images if each.labels().min() < UNPAINTED])
 
 
 def rows() -> Iterator[list[str]]:
     for name, count in SETS.items():
-        test = examples(DATA / name / "test", "truth")[:30]
-        scores = []
-        for choose, rounds in [(advised, 0), (advised, ROUNDS), *((at_random(seed), ROUNDS) for seed in range(DRAWS))]:
-            model = trained(painted_by(choose, training_split(name), count, rounds))
-            parses = [parse_image(model, each.pixels(), None, shared_workers(), store=True) for each in test]
-            scores.append(mean_iou([(each.labels(), parse) for each, parse in zip(test, parses, strict=True)]))
-        start, led, *drawn = scores
-        yield [name, f"{start:.3f}", f"{led:.3f}", f"{np.mean(drawn):.3f} ({min(drawn):.3f} to {max(drawn):.3f})"]
+        test, scores = examples(DATA / name / "test", "truth")[:16], np.zeros((2, DRAWS))
+        for seed in range(DRAWS):
+            for row, choose in enumerate((advised, at_random(seed))):
+                model = taught_by(choose, training_split(name), count, seed)
+                scores[row, seed] = mean_iou(
+                    list(zip((each.labels() for each in test), parses(model, test), strict=True))
+                )
+        wins = f"{(scores[0] > scores[1]).sum()} of {DRAWS}"
+        yield [name, *(f"{row.mean():.3f} ({row.min():.3f} to {row.max():.3f})" for row in scores), wins]
 
 
 def run(scratch: Path) -> None:
-    table(["Set", "At the start", "Advised", "At random"], rows())
+    table(["Set", "Advised", "At random", "Advice wins"], rows())
