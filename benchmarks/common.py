@@ -5,13 +5,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 from scumble.api import example
+from scumble.arrays import Labels
 from scumble.files.images import find_images, read_image
 from scumble.files.masks import read_mask
 from scumble.images import Example
 from scumble.model import Model
+from scumble.palette import FIRST
+from scumble.parsing import parse_image
 from scumble.settings import Settings
 from scumble.training import train_steps
 from scumble.workers import shared_workers
@@ -31,8 +36,8 @@ def examples(split: Path, labels: str = "scribbles") -> list[Example]:
     ]
 
 
-def trained(painted: Sequence[Example]) -> Model:
-    *_, last = train_steps(painted, Settings(), shared_workers())
+def trained(painted: Sequence[Example], **settings: object) -> Model:
+    *_, last = train_steps(painted, Settings(**settings), shared_workers())
     return last.model
 
 
@@ -59,3 +64,26 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def chart(
+    name: str, panels: dict[str, dict[str, tuple[Sequence[float], Sequence[float]]]], x: str, **axis: str
+) -> None:
+    """Draw each panel's named curves, into the docs. Needs matplotlib."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((3.4 * len(panels) + 0.6, 3.2), dpi=90, layout="constrained")
+    for plot, (title, curves) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
+        for (label, points), colour in zip(curves.items(), cycle(FIRST[:3] + FIRST[4:]), strict=False):
+            plot.plot(*points, label=label, color=colour)
+        plot.set(title=title, xlabel=x, **axis)
+    plot.legend(fontsize="small")
+    figure.savefig(Path(__file__).resolve().parents[1] / "docs" / f"{name}.png")
+
+
+def parses(model: Model, images: Sequence[Example]) -> list[Labels]:
+    """Several at a time, since a small image is one worker's job. Their features stay in the cache."""
+    with ThreadPoolExecutor(shared_workers().count + 1) as threads:
+        return list(
+            threads.map(lambda one: parse_image(model, one.pixels(), None, shared_workers(), store=True), images)
+        )

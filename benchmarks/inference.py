@@ -12,12 +12,13 @@ from common import DATA, examples, table, trained, training_split
 from scumble.arrays import Floats, Labels
 from scumble.crf.energy import Field, joint_features
 from scumble.crf.inference import infer
+from scumble.features.tile import Tile
 from scumble.layers import make_field
 from scumble.model import Model
 from scumble.settings import Settings
 from scumble.tiling import whole
 from scumble.training import train_steps
-from scumble.unary.cues import Tile, unary_costs
+from scumble.unary.cues import unary_costs
 from scumble.unary.patches import PatchScores
 from scumble.workers import shared_workers
 

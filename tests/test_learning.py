@@ -95,7 +95,7 @@ def test_the_learner_lowers_the_loss_and_moves_every_kind_of_weight():
 
     def oracle(weights):
         gradient, margin = violation(field, truth, weights, np.ones(3))
-        return gradient / truth.size, margin / truth.size
+        return gradient[None] / truth.size, np.array([margin]) / truth.size
 
     first, *_, last = iterates = list(itertools.islice(descend(oracle, 3), 9))
     assert min(each.loss for each in iterates) < 0.7 * first.loss

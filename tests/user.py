@@ -110,4 +110,5 @@ class User:
         self.wait(self.window.isActiveWindow)
 
     def plotted(self, age=0):
-        return {name: list(curves[age].getData()[1]) for name, curves in self.space.panels.plots.curves.items()}
+        curves = self.space.panels.plots.curves
+        return {name: list(curves[name][age].getData()[1]) for name in curves if name != "inconsistency"}

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from scumble.errors import ScumbleError
-from scumble.settings import CHOICES, Settings
+from scumble.settings import CHOICES, RIVALS, Settings
 
-COMMANDS = ("open", "demo", "new", "train", "parse", "evaluate", "export")
+COMMANDS = ("open", "demo", "new", "train", "compare", "parse", "evaluate", "export")
 AS_BEFORE = "as last set in the project"
 ZERO = ("class", "unpainted")
 
@@ -45,20 +45,18 @@ def build_parser() -> Parser:
     sub.add_argument("--classes", type=Path, metavar="FILE", help="one class name a line, in order of id")
     sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey masks")
 
-    sub = command("train", "learn a model from a project's labels", "project")
-    for name, choices in CHOICES.items():
-        default = None if name == "structures" else getattr(Settings, name)
-        sub.add_argument(f"--{name}", choices=choices, default=default, help=f"default: {default or AS_BEFORE}")
+    add_settings(command("train", "learn a model from a project's labels", "project"))
+    sub = command("compare", "train several learners on the same cues, and keep the project's model", "project")
     sub.add_argument(
-        "--channels", nargs="*", type=int, metavar="N", help=f"from 1; none means all; default: {AS_BEFORE}"
+        "--learners", nargs="+", choices=RIVALS, default=RIVALS[:5], metavar="NAME", help=", ".join(RIVALS)
     )
-    sub.add_argument("--iterations", type=int, metavar="N", help="default: until the loss is flat")
-    sub.add_argument("--json", action="store_true", help="print one JSON object an iteration")
+    add_settings(sub)
 
     sub = command("parse", "write the parse of each image", "project_or_model")
     sub.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     sub.add_argument("--out", type=Path, required=True, metavar="DIR")
     sub.add_argument("--no-crf", action="store_true", help="let the unaries alone decide")
+    sub.add_argument("--probabilities", action="store_true", help="also write each class's probability, as TIFF")
 
     sub = command("evaluate", "score parses against truth", "parse_dir", "truth_dir")
     sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey truth (default: class)")
@@ -68,6 +66,24 @@ def build_parser() -> Parser:
     sub.add_argument("--labels", type=Path, metavar="DIR")
     sub.add_argument("--model", type=Path, metavar="FILE")
     return parser
+
+
+def add_settings(sub: Parser) -> None:
+    for name, choices in CHOICES.items():
+        default = None if name == "structures" else getattr(Settings, name)
+        sub.add_argument(f"--{name}", choices=choices, default=default, help=f"default: {default or AS_BEFORE}")
+    sub.add_argument(
+        "--channels", nargs="*", type=int, metavar="N", help=f"from 1; none means all; default: {AS_BEFORE}"
+    )
+    sub.add_argument("--iterations", type=int, metavar="N", help="default: until the loss is flat")
+    sub.add_argument("--seed", type=int, default=Settings.seed, metavar="N")
+    sub.add_argument(
+        "--step", type=float, metavar="X", help="adaptive: the bound on a step; subgradient: the first one"
+    )
+    sub.add_argument("--cost", type=float, metavar="X", help="the weight of the loss against that of the regulariser")
+    sub.add_argument("--sweeps", type=int, default=Settings.sweeps, metavar="N", help="iterations of message passing")
+    sub.add_argument("--no-warm-start", dest="warm_start", action="store_false", help="for the marginal learners")
+    sub.add_argument("--json", action="store_true", help="print one JSON object an iteration")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

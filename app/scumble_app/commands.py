@@ -4,12 +4,16 @@ import json
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import fields
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scumble.errors import ScumbleError
 from scumble.settings import Settings
 from scumble_app.bars import Bars
+
+if TYPE_CHECKING:
+    from scumble.training import Step
 
 
 def run_open(arguments: Namespace) -> int:
@@ -60,24 +64,47 @@ def run_train(arguments: Namespace) -> None:
     from scumble.project.store import Project
     from scumble.workers import Workers
 
-    settings = Settings(arguments.learner, arguments.features, arguments.partial, arguments.iterations)
-    with Project(arguments.project) as project, Workers() as workers, Bars() as bars:
-        # These two describe the images, so they hold until the user changes them.
-        stored = project.settings()
-        channels = stored.channels if arguments.channels is None else tuple(n - 1 for n in arguments.channels)
-        settings = replace(settings, structures=arguments.structures or stored.structures, channels=channels)
-        for latest, best, _ in project.train(settings, workers, bars):
-            if not latest.iteration:
-                project.put_settings(settings)
-            if arguments.json:
-                if latest.iteration:
-                    bars.print(json.dumps({**latest._asdict(), "best": best}, default=lambda array: array.tolist()))
-                continue
-            line = f"iteration {latest.iteration}" if latest.iteration else "unaries alone"
-            line += f": loss {latest.loss:.4f}"
-            if latest.accuracy is not None:
-                line += f", held-out accuracy {latest.accuracy:.3f} (class average {latest.class_accuracy:.3f})"
-            bars.print(line)
+    with Project(arguments.project) as project:
+        settings = _settings(arguments, project.settings())
+        with Workers() as workers, Bars() as bars:
+            for step in project.train(settings, workers, bars):
+                if not step.latest.iteration:
+                    project.put_settings(settings)
+                _print_step(step, settings, arguments.json, bars)
+
+
+def run_compare(arguments: Namespace) -> None:
+    from scumble.project.store import Project
+    from scumble.training import compare_steps
+    from scumble.workers import Workers
+
+    with Project(arguments.project) as project:
+        rivals = _settings(arguments, project.settings()).rivals(arguments.learners)
+        with Workers() as workers, Bars() as bars:
+            for settings, step in compare_steps(project.examples(), rivals, workers, bars):
+                _print_step(step, settings, arguments.json, bars, f"{settings.name}, ")
+
+
+def _settings(arguments: Namespace, stored: Settings) -> Settings:
+    # These two describe the images, so they hold until the user changes them.
+    channels = stored.channels if arguments.channels is None else tuple(n - 1 for n in arguments.channels)
+    given = {field.name: getattr(arguments, field.name) for field in fields(Settings)}
+    return Settings(**{**given, "structures": arguments.structures or stored.structures, "channels": channels})
+
+
+def _print_step(step: "Step", settings: Settings, as_json: bool, bars: Bars, prefix: str = "") -> None:
+    latest = step.latest
+    if as_json:
+        facts = {**latest._asdict(), "best": step.best, "learner": settings.name, "scored_on": settings.scored_on}
+        del facts["roc"]
+        if latest.iteration:
+            bars.print(json.dumps(facts, default=lambda array: array.tolist()))
+        return
+    line = prefix + (f"iteration {latest.iteration}" if latest.iteration or settings.raw else "unaries alone")
+    line += f": loss {latest.loss:.4f}"
+    if latest.accuracy is not None:
+        line += f", {settings.scored_on} accuracy {latest.accuracy:.3f} (class average {latest.class_accuracy:.3f})"
+    bars.print(line + ("" if latest.inconsistency is None else f", inconsistency {latest.inconsistency:.2g}"))
 
 
 def run_parse(arguments: Namespace) -> int:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from scumble.arrays import Array, Labels, Mask
+from scumble.features.tile import Tile
 from scumble.tiling import Box
 from scumble_app.brush import Point
 
@@ -42,8 +43,6 @@ class SmartBrush:
     """Paints the segments that the pointer passes through, within a few brush widths of it."""
 
     def __init__(self, picture: Array, width: float) -> None:
-        from scumble.unary.cues import Tile
-
         self._picture = picture
         self._reach = int(np.clip(SMART_REACH * width, *SMART_BOUNDS))
         self._last: Point | None = None
@@ -59,10 +58,8 @@ class SmartBrush:
             yield self._dab(path[first : first + self._reach])
 
     def _dab(self, path: Array) -> Region:
-        from scumble.crf.energy import links
+        from scumble.crf.energy import LINK_CONTRAST, links
         from scumble.crf.segments import segment
-        from scumble.layers import LINK_CONTRAST
-        from scumble.unary.cues import Tile
 
         box = Box(*path.min(0).tolist(), *(path.max(0) + 1).tolist()).padded(self._reach, self._picture.shape)
         guide = Tile(self._picture[box.slices].astype(np.float32) / 255).guide

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from scumble.errors import ScumbleError
 
 if TYPE_CHECKING:
-    from scumble.api import load, train
+    from scumble.api import compare, load, train
     from scumble.model import Model
 
-__all__ = ["Model", "ScumbleError", "load", "train"]
+__all__ = ["Model", "ScumbleError", "compare", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,8 +2,20 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from scumble.arrays import Floats
 from scumble.settings import Settings
+
+NO_ROC = np.zeros((0, 2, 0))
+
+
+class Marks(NamedTuple):
+    """How an iterate fares on the lessons' probes. The last two are the marginal learners'."""
+
+    confusion: Floats
+    inconsistency: float | None = None
+    roc: Floats = NO_ROC
 
 
 class Iteration(NamedTuple):
@@ -11,12 +23,14 @@ class Iteration(NamedTuple):
 
     iteration: int
     loss: float
-    accuracy: float | None  # on held-out strokes; None if they are too small to hold any out
+    accuracy: float | None  # on the strokes that `Settings.scored_on` names; None if they are too small to hold any out
     class_accuracy: float | None
     step: float
     seconds: float
     weights: Floats
     confusion: Floats  # (K, K) held-out painted pixels, by their class and the one that they were given
+    inconsistency: float | None = None  # per pixel
+    roc: Floats = NO_ROC  # (K, 2, points) each class's false and true positive rates
 
 
 class Run(NamedTuple):

@@ -1,20 +1,24 @@
-"""What can be shown of a tile once its unaries are known. Every layer is (H, W) uint8."""
+"""What can be shown of a tile once its unaries are known. Layers are (H, W) uint8."""
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import CERTAIN, UNPAINTED, Floats, Labels
-from scumble.crf.energy import Field, links
+from scumble.arrays import CERTAIN, UNPAINTED, Array, Floats, Labels
+from scumble.crf.energy import LINK_CONTRAST, Field, links
 from scumble.crf.inference import clamp, infer
+from scumble.crf.marginals import marginals
 from scumble.crf.segments import segment
+from scumble.features.edges import edge_kinds
+from scumble.features.tile import Contrast, Tile
 from scumble.learning.objective import grow
 from scumble.model import Model
-from scumble.unary.cues import Contrast, Tile
 
-LINK_CONTRAST = 6.0  # eq. 22's constant, over the mean squared difference of neighbours
+BELIEFS = frozenset({"probability", "confidence", "uncertainty", "probabilities"})
 
-Layers = dict[str, Labels]
+Layers = dict[str, Array]
 
 
 class Request(NamedTuple):
@@ -22,11 +26,13 @@ class Request(NamedTuple):
 
     `unary`, `crf` and `grown`: class ids. `segments`: a number that differs between neighbours.
     `probability` of `class_id`, `confidence` (the probability of the parse's class) and `uncertainty`
-    (one less the lead of the likeliest class): 0 to CERTAIN, all by the unaries.
+    (one less the lead of the likeliest class): 0 to CERTAIN. `probabilities`: (K, H, W) float32.
+    The last four are the marginals if the model has them, and otherwise by the unaries.
     """
 
     names: frozenset[str]
     class_id: int = UNPAINTED
+    crf: bool = True  # whether marginals may be used
 
 
 def make_field(unary: Floats, tile: Tile, contrast: Contrast) -> Field:
@@ -34,39 +40,59 @@ def make_field(unary: Floats, tile: Tile, contrast: Contrast) -> Field:
     return Field(unary, right, down, segment(right, down))
 
 
-def make_layers(model: Model, tile: Tile, unary: Floats, labels: Labels | None, request: Request) -> Layers:
-    """Painted pixels keep their class in the parses."""
-    names = request.names
-    strokes = np.full(unary.shape[:2], UNPAINTED, np.uint8) if labels is None else model.positions(labels)
+def linear_inputs(model: Model, tile: Tile, unary: Callable[[], Floats]) -> tuple[Floats, Labels]:
+    """The (H, W, F) pixel features of a marginal model, and the kinds of its edges."""
+    bank = model.cues.bank
+    if model.raw:
+        features = np.ascontiguousarray(bank.of(tile).transpose(1, 2, 0))
+    else:
+        features = np.pad(-unary(), [(0, 0), (0, 0), (0, 1)], constant_values=1)
+    return features, edge_kinds(bank.name, tile, model.contrast)
+
+
+def make_layers(
+    model: Model, tile: Tile, unary: Callable[[], Floats], labels: Labels | None, request: Request
+) -> Layers:
+    """`unary` gives the cues' costs, if they are needed. Painted pixels keep their class in the parses."""
+    names, unary = request.names, functools.cache(unary)
+    field = functools.cache(lambda: make_field(unary(), tile, model.contrast))
+    strokes = np.full(tile.pixels.shape[:2], UNPAINTED, np.uint8) if labels is None else model.positions(labels)
     found: Layers = {}
-    if "crf" not in names or "unary" in names:
-        found["unary"] = unary.argmin(2).astype(np.uint8)
-    if names & {"crf", "grown", "segments"}:
-        field = make_field(unary, tile, model.contrast)
+    beliefs = None
+    if model.schedule:
+        potentials = model.layout.potentials(model.weights, *linear_inputs(model, tile, unary))
+        costs = potentials.nodes.max(2, keepdims=True) - potentials.nodes
+        if request.crf and names & {"crf", *BELIEFS}:
+            beliefs = marginals(potentials, model.schedule, strokes)
+            found["crf"] = beliefs.argmax(2).astype(np.uint8)
+    else:
+        costs = unary()
         if "crf" in names:
-            found["crf"] = infer(field, model.weights, clamp(strokes, len(model.class_ids)))
-        if "grown" in names:
-            found["grown"] = grow(field, strokes)
+            found["crf"] = infer(field(), model.weights, clamp(strokes, len(model.class_ids)))
+    if "crf" not in found or "unary" in names:
+        found["unary"] = costs.argmin(2).astype(np.uint8)
+    if "grown" in names:
+        found["grown"] = grow(field(), strokes)
 
     ids = np.pad(model.class_ids, (0, 256 - len(model.class_ids)), constant_values=UNPAINTED)
     layers = {name: ids.take(positions) for name, positions in found.items()}
     if labels is not None:
         layers = {name: np.where(labels == UNPAINTED, layer, labels) for name, layer in layers.items()}
     if "segments" in names:
-        layers["segments"] = (field.segments % 251).astype(np.uint8)
-    if names & {"probability", "confidence", "uncertainty"}:
+        layers["segments"] = (field().segments % 251).astype(np.uint8)
+    if names & BELIEFS:
+        odds = np.ascontiguousarray((np.exp(-costs) if beliefs is None else beliefs).transpose(2, 0, 1), np.float32)
         parse = found["crf" if "crf" in found else "unary"]
-        layers |= _beliefs(unary, parse, np.flatnonzero(model.class_ids == request.class_id).tolist())
+        layers |= _beliefs(odds, parse, np.flatnonzero(model.class_ids == request.class_id).tolist())
     return {name: layers[name] for name in names}
 
 
-def _beliefs(unary: Floats, parse: Labels, chosen: list[int]) -> Layers:
-    odds = np.exp(-np.ascontiguousarray(unary.transpose(2, 0, 1)))
+def _beliefs(odds: Floats, parse: Labels, chosen: list[int]) -> Layers:
+    odds /= odds.sum(0)
     first, second, own = np.zeros((3, *parse.shape), np.float32)
     for k, plane in enumerate(odds):
         np.maximum(second, np.minimum(first, plane), out=second)
         np.maximum(first, plane, out=first)
         np.copyto(own, plane, where=parse == k)
-    total = odds.sum(0)
-    shares = {"probability": odds[chosen].sum(0), "confidence": own, "uncertainty": total - first + second}
-    return {name: (share * (CERTAIN / total) + 0.5).astype(np.uint8) for name, share in shares.items()}
+    shares = {"probability": odds[chosen].sum(0), "confidence": own, "uncertainty": 1 - first + second}
+    return {name: (share * CERTAIN + 0.5).astype(np.uint8) for name, share in shares.items()} | {"probabilities": odds}

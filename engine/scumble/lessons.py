@@ -5,8 +5,9 @@ correct. Lessons are written once to a scratch folder and memory-mapped by the w
 each iteration only weights and sums travel.
 """
 
-import operator
-from collections.abc import Iterator, Sequence
+import functools
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,24 +16,32 @@ import numpy as np
 
 from scumble.arrays import UNPAINTED, Array, Floats, Ints, Labels
 from scumble.crf.energy import Field
-from scumble.crf.inference import infer
-from scumble.features.exposure import Levels
+from scumble.features.tile import Crop
 from scumble.images import Example
-from scumble.intake import Reader
-from scumble.layers import make_field
-from scumble.learning.objective import grow, violation
+from scumble.layers import linear_inputs, make_field
+from scumble.learning.objective import grow
 from scumble.model import Model
 from scumble.parsing import side_for, with_context
 from scumble.progress import Report, counted
-from scumble.scores import confusion
-from scumble.tiling import Box, tiles
-from scumble.unary.cues import Cues, Tile, unary_costs
+from scumble.settings import Settings
+from scumble.tiling import GRID, TILE_VALUES, Box, tiles
+from scumble.unary.cues import Cues, unary_costs
 from scumble.unary.patches import PatchScores
 from scumble.unary.samples import Piece, Samples, choose_pieces
 from scumble.workers import Workers
 
 MOST_PIXELS = 1_500_000  # a few dozen weights need no more, and it bounds the time of an iteration
-BALANCE = 0.8  # a mistake costs this power of its class's rarity, so that thin classes are not smoothed away
+MOST_PAIRS = 12_000_000  # for a marginal learner, pixels times the square of the classes
+
+
+class Groundwork(NamedTuple):
+    """What is fitted before the CRF, and is the same for every learner."""
+
+    examples: Sequence[Example]
+    samples: Samples
+    folds: Ints
+    fold_cues: list[Cues]
+    model: Model
 
 
 class Probes(NamedTuple):
@@ -44,57 +53,52 @@ class Probes(NamedTuple):
     folds: Ints
 
 
-class Lessons:
-    """All the lessons of a run, as the learner's oracle and as its held-out test."""
-
-    def __init__(self, folders: list[Path], counts: Floats, stands_for: Floats, workers: Workers) -> None:
-        self._folders, self._stands_for, self._workers = folders, stands_for, workers
-        self._pixels = float(counts.sum())
-        rarity = np.minimum(counts.max() / np.maximum(counts, 1), 100) ** BALANCE
-        self._costs = rarity * self._pixels / (rarity @ counts)
-        # Held-out painted pixels by their class and the class that the last weights give them.
-        self.confusion: Floats = np.zeros((len(counts),) * 2)
-
-    def oracle(self, weights: Floats) -> tuple[Floats, float]:
-        """The most violated constraint, per labelled pixel. Sets `confusion` too, to keep all workers busy."""
-        jobs: list[tuple[Any, ...]] = [(_violation, folder, weights, self._costs) for folder in self._folders]
-        results = list(self._workers.map(operator.call, jobs + [(_confusion, f, weights) for f in self._folders]))
-        self.confusion = np.sum(results[len(jobs) :], axis=0) * self._stands_for[:, None]
-        gradients, margins = zip(*results[: len(jobs)], strict=True)
-        return np.sum(gradients, axis=0) / self._pixels, sum(margins) / self._pixels
+class Lessons(NamedTuple):
+    folders: list[Path]
+    counts: Floats  # labelled pixels of each class
+    stands_for: Floats  # painted pixels that a probe of each class represents
 
 
 def prepare_lessons(
-    model: Model,
-    fold_cues: list[Cues],
-    examples: Sequence[Example],
-    read: Reader,
-    samples: Samples,
-    folds: Ints,
-    grown: bool,
-    scratch: Path,
-    generator: np.random.Generator,
-    workers: Workers,
-    report: Report,
-) -> Lessons:
-    pieces = choose_pieces(list(_pieces(samples, side_for(model))), MOST_PIXELS, generator, cover=False)
+    model: Model, groundwork: Groundwork, settings: Settings, scratch: Path, generator: np.random.Generator,
+    workers: Workers, report: Report,
+) -> Lessons:  # fmt: skip
+    examples, samples, folds, fold_cues, _ = groundwork
+    side, budget, read = side_for(model), MOST_PIXELS, model.intake.reader(examples)
+    if settings.marginal:
+        classes = len(model.class_ids)
+        # The reverse pass keeps every message, as a double.
+        side = min(side, math.isqrt(TILE_VALUES // (8 * classes * (settings.sweeps + 4))))
+        budget = MOST_PAIRS // classes**2 if model.raw else min(MOST_PAIRS // classes**2, MOST_PIXELS)
+    pieces = choose_pieces(list(_pieces(samples, max(side, 2 * GRID))), budget, generator, cover=settings.marginal)
     folders = [scratch / str(index) for index in range(len(pieces))]
 
     def jobs() -> Iterator[tuple[Any, ...]]:
         for (example, core, _), folder in zip(pieces, folders, strict=True):
             image, levels = read(example)
             box = with_context(core, model.patch, image.shape)
-            inside = (samples.example == example) & core.holds(samples.y, samples.x) & (folds >= 0)
+            inside = (samples.example == example) & core.holds(samples.y, samples.x) & ((folds >= 0) | model.raw)
             y, x = samples.y[inside] - core.top, samples.x[inside] - core.left
             probes = Probes(y, x, samples.classes[inside], folds[inside])
-            cues = [*(fold_cues[fold] for fold in np.unique(probes.folds)), model.cues]
+            cues = [*(fold_cues[fold] for fold in np.unique(probes.folds) if not model.raw), model.cues]
             head = np.concatenate([each.head for each in cues], axis=2)
             scores = PatchScores(image, levels, head, model.patch, workers, store=True).within(box)
-            strokes = model.positions(examples[example].labels()[core.slices])
-            yield folder, model, cues, image[box.slices], levels, scores, core.within(box), strokes, probes, grown
+            strokes, crop = model.positions(examples[example].labels()[core.slices]), Crop.of(image, levels, box)
+            yield folder, model, cues, crop, scores, core.within(box), strokes, probes, settings.partial == "grown"
 
     counts = sum(counted(workers.map(_write_lesson, jobs()), len(pieces), "Growing the strokes", report))
-    return Lessons(folders, np.asarray(counts, np.float64), samples.stands_for, workers)
+    return Lessons(folders, np.asarray(counts, np.float64), samples.stands_for)
+
+
+def save(folder: Path, arrays: Mapping[str, Array]) -> None:
+    folder.mkdir()
+    for name, array in arrays.items():
+        np.save(folder / name, np.ascontiguousarray(array))
+
+
+def load(folder: Path, name: str) -> Array:
+    # Copy-on-write: numba would compile every kernel a second time for read-only arrays.
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
 
 
 def _pieces(samples: Samples, side: int) -> Iterator[Piece]:
@@ -113,8 +117,7 @@ def _write_lesson(
     folder: Path,
     model: Model,
     cues: list[Cues],
-    pixels: Array,
-    levels: Levels,
+    crop: Crop,
     scores: Floats | None,
     core: Box,
     strokes: Labels,
@@ -122,24 +125,32 @@ def _write_lesson(
     grown: bool,
 ) -> Ints:
     """`cues` are those of the probes' folds, then the final ones. Returns the labelled pixels by class."""
-    tile = Tile(levels.apply(pixels))
+    tile = crop.tile()
+    inner = tile.part(core)
     parts = [None] * len(cues) if scores is None else np.split(scores, len(cues))
 
     def costs(index: int) -> Floats:
         return unary_costs(cues[index], tile, parts[index], model.patch, model.contrast)[core.slices].copy()
 
-    unary = costs(0)
-    if len(cues) > 2:
-        nearest = _nearest_fold(probes, core.shape)
-        for index in range(1, len(cues) - 1):
-            np.copyto(unary, costs(index), where=(nearest == index)[..., None])
-    field = make_field(unary, Tile(tile.pixels[core.slices]), model.contrast)
-    labels = grow(field._replace(unary=costs(-1)), strokes) if grown else strokes
+    @functools.cache
+    def field() -> Field:
+        unary = costs(0)
+        if len(cues) > 2:
+            nearest = _nearest_fold(probes, core.shape)
+            for index in range(1, len(cues) - 1):
+                np.copyto(unary, costs(index), where=(nearest == index)[..., None])
+        return make_field(unary, inner, model.contrast)
 
-    folder.mkdir()
-    for name, array in {**field._asdict(), "labels": labels, "probes": np.array(probes[:3])}.items():
-        np.save(folder / name, array)
-    return np.bincount(labels[labels != UNPAINTED], minlength=unary.shape[2])
+    labels = grow(field()._replace(unary=costs(-1)), strokes) if grown and UNPAINTED in strokes else strokes
+    if model.raw:
+        features, kinds = linear_inputs(model, tile, lambda: field().unary)
+        inputs = {"features": features[core.slices], "kinds": kinds[:, *core.slices]}
+    elif model.schedule:
+        inputs = dict(zip(("features", "kinds"), linear_inputs(model, inner, lambda: field().unary), strict=True))
+    else:
+        inputs = field()._asdict()
+    save(folder, {**inputs, "labels": labels, "probes": np.array(probes[:3])})
+    return np.bincount(labels[labels != UNPAINTED], minlength=len(model.class_ids))
 
 
 def _nearest_fold(probes: Probes, shape: tuple[int, int]) -> Ints:
@@ -150,21 +161,3 @@ def _nearest_fold(probes: Probes, shape: tuple[int, int]) -> Ints:
         elsewhere[probes.y[probes.folds == fold], probes.x[probes.folds == fold]] = 0
         distances.append(cv2.distanceTransform(elsewhere, cv2.DIST_L2, 3))
     return np.asarray(np.argmin(distances, axis=0))
-
-
-def _load(folder: Path, name: str) -> Array:
-    # Copy-on-write: numba would compile every kernel a second time for read-only arrays.
-    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
-
-
-def _field(folder: Path) -> Field:
-    return Field(*(_load(folder, name) for name in Field._fields))
-
-
-def _violation(folder: Path, weights: Floats, costs: Floats) -> tuple[Floats, float]:
-    return violation(_field(folder), _load(folder, "labels"), weights, costs)
-
-
-def _confusion(folder: Path, weights: Floats) -> Ints:
-    y, x, classes = _load(folder, "probes")
-    return confusion(classes, infer(_field(folder), weights)[y, x], len(weights) - 2)

@@ -10,16 +10,18 @@ import numpy as np
 
 from scumble.arrays import UNPAINTED, Array, Floats, Labels
 from scumble.crf.energy import pack_weights
+from scumble.features.banks import Bank
+from scumble.features.tile import Contrast
 from scumble.features.weights import network_ready
 from scumble.images import Example
 from scumble.intake import Intake, choose_intake
 from scumble.model import Model
 from scumble.progress import Report, silent
 from scumble.settings import Settings
-from scumble.unary.cues import Contrast, Cues
-from scumble.unary.fitting import TREES, mix_heads, usual_weights, view_heads
+from scumble.unary.cues import Cues
+from scumble.unary.fitting import mix_heads, usual_weights, view_heads
 from scumble.unary.folds import ALWAYS
-from scumble.unary.forest import Forest, fit_forest, join
+from scumble.unary.forest import USUAL_FOREST, Forest, fit_forest, join
 from scumble.unary.measure import Measurements, measure
 from scumble.unary.samples import Samples, draw_samples, require_classes, sampling_rates
 from scumble.workers import Workers
@@ -46,7 +48,9 @@ class LiveFitter:
     """Keeps the features of the strokes, so that a refit measures only the image that changed."""
 
     def __init__(self, settings: Settings, trained: Model | None, workers: Workers) -> None:
-        self.settings, self._trained, self._workers = settings, trained, workers
+        self.settings, self._workers = settings, workers
+        # The preview is always of the usual cues and graph cuts, which cannot use other kinds of weight.
+        self._trained = trained if trained and not trained.schedule and trained.cues.bank.name == "filters" else None
         self._batches: list[_Batch] = []
         self._seen: set[tuple[str, int, int]] = set()
         self._intake: Intake | None = None
@@ -74,7 +78,7 @@ class LiveFitter:
         measured = [self._filters(batch, intake, report) for batch, _ in picks]
         if forest_weight:
             filters = np.hstack([each.filters[:, pick] for each, (_, pick) in zip(measured, picks, strict=True)])
-            jobs = [(filters, classes, count, TREES // FOREST_JOBS, seed) for seed in range(FOREST_JOBS)]
+            jobs = [(filters, classes, count, USUAL_FOREST.trees // FOREST_JOBS, seed) for seed in range(FOREST_JOBS)]
             cues = cues._replace(forest=join(list(self._workers.map(fit_forest, jobs))), forest_weight=forest_weight)
         differences = np.average([1 / np.array(each.contrast) for each in measured], 0, [len(p) for _, p in picks])
         return replace(model, cues=cues, contrast=Contrast(*(1 / differences).tolist()))
@@ -87,14 +91,14 @@ class LiveFitter:
         self._batches = [batch for batch in self._batches if batch.current(self._seen).any()]
         changed = [example for example in examples if _key(example) not in self._seen]
         if changed or self._intake is None:
-            samples = draw_samples(changed, generator)
+            samples = draw_samples(changed, generator, USUAL_FOREST.samples)
             if self._intake is None:
                 self._patch = (
-                    self.settings.patch if self.settings.features == "auto" and network_ready(report) else None
+                    self.settings.patch if self.settings.features != "filters" and network_ready(report) else None
                 )
                 self._intake = choose_intake(changed, samples, self.settings.channels)
             read, channels = self._intake.reader(changed), len(self._intake.used)
-            measured = measure(samples, read, channels, self._patch, self._workers, report, filtered=False)
+            measured = measure(samples, read, channels, None, self._patch, self._workers, report)
             # Undo brings an old version back, and its earlier samples must not count a second time.
             for batch in self._batches:
                 batch.examples = [e if _key(e) in self._seen else e._replace(plane=-1) for e in batch.examples]
@@ -117,7 +121,7 @@ class LiveFitter:
     def _filters(self, batch: _Batch, intake: Intake, report: Report) -> Measurements:
         if batch.filtered is None:
             read = intake.reader(batch.examples)
-            batch.filtered = measure(batch.samples, read, len(intake.used), None, self._workers, report)
+            batch.filtered = measure(batch.samples, read, len(intake.used), Bank(), None, self._workers, report)
         return batch.filtered
 
     def _cue_weights(self, views: int) -> tuple[float, tuple[float, ...]]:

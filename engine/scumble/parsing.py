@@ -1,5 +1,6 @@
 """From a model and an image to the parse, tile by tile."""
 
+import functools
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -9,14 +10,13 @@ import cv2
 import numpy as np
 
 from scumble.arrays import UNPAINTED, Array, Floats, Labels
-from scumble.features.exposure import Levels
-from scumble.features.filters import filter_count
+from scumble.features.tile import Crop
 from scumble.features.weights import network_file
 from scumble.layers import Layers, Request, make_layers
 from scumble.model import Model
 from scumble.progress import Report, silent
 from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles
-from scumble.unary.cues import Tile, unary_costs
+from scumble.unary.cues import unary_costs
 from scumble.unary.patches import PatchScores
 from scumble.workers import Workers
 
@@ -59,7 +59,7 @@ class ImageParser:
                 scores = self._scores.within(box, within_tile)
                 within_tile("", 1, 1)
                 begun += core.area
-                yield model, self._image[box.slices], self._levels, scores, strokes, request, core.within(box)
+                yield model, Crop.of(self._image, self._levels, box), scores, strokes, request, core.within(box)
 
         return ((started.popleft(), layers) for layers in self._workers.map(_tile_layers, jobs()))
 
@@ -88,17 +88,22 @@ def parse_image(
     store: bool = False,
     report: Report = silent,
     name: str = "The image",
+    probabilities: Floats | None = None,
 ) -> Labels:
-    """The class ids of (H, W, C) pixels."""
+    """The class ids of (H, W, C) pixels. `probabilities` is a (K, H, W) array to fill."""
     parser, layer = ImageParser(model, image, workers, store=store, name=name), "crf" if crf else "unary"
     parse = np.empty(image.shape[:2], np.uint8)
-    for core, layers in parser.layers(Request(frozenset([layer])), labels, parser.cores(), report):
+    request = Request(frozenset([layer] + ["probabilities"] * (probabilities is not None)), crf=crf)
+    for core, layers in parser.layers(request, labels, parser.cores(), report):
         parse[core.slices] = layers[layer]
+        if probabilities is not None:
+            probabilities[:, *core.slices] = layers["probabilities"]
     return parse
 
 
 def side_for(model: Model) -> int:
-    return tile_side(filter_count(len(model.intake.used)) + 4 * len(model.class_ids))
+    for_each_class = 20 if model.schedule else 4
+    return tile_side(model.cues.bank.floats(len(model.intake.used)) + for_each_class * len(model.class_ids))
 
 
 def with_context(core: Box, patch: int, shape: tuple[int, ...]) -> Box:
@@ -108,14 +113,8 @@ def with_context(core: Box, patch: int, shape: tuple[int, ...]) -> Box:
 
 
 def _tile_layers(
-    model: Model,
-    pixels: Array,
-    levels: Levels,
-    scores: Floats | None,
-    labels: Labels | None,
-    request: Request,
-    core: Box,
+    model: Model, crop: Crop, scores: Floats | None, labels: Labels | None, request: Request, core: Box
 ) -> Layers:
-    tile = Tile(levels.apply(pixels))
-    unary = unary_costs(model.cues, tile, scores, model.patch, model.contrast)
-    return {name: layer[core.slices] for name, layer in make_layers(model, tile, unary, labels, request).items()}
+    tile = crop.tile()
+    unary = functools.partial(unary_costs, model.cues, tile, scores, model.patch, model.contrast)
+    return {name: layer[..., *core.slices] for name, layer in make_layers(model, tile, unary, labels, request).items()}

@@ -7,6 +7,7 @@ import numpy as np
 from scumble.arrays import Array, Floats, Ints
 
 CHUNK = 1 << 22
+BINS = 64
 
 
 class Scores(NamedTuple):
@@ -43,3 +44,18 @@ def summarise(counts: Array) -> Scores | None:
     if not counts.any():
         return None
     return Scores(float(counts.trace() / counts.sum()), *(float(np.nanmean(each)) for each in by_class(counts)))
+
+
+def belief_counts(classes: Array, beliefs: Floats) -> Ints:
+    """(K, K, BINS): pixels by their class, and by each class's belief from (N, K) in bins of its log-odds."""
+    count = beliefs.shape[1]
+    bins = np.searchsorted(1 / (1 + np.exp(-np.linspace(-9, 9, BINS - 1))), beliefs)
+    places = (classes[:, None].astype(np.int64) * count + np.arange(count)) * BINS + bins
+    return np.bincount(places.ravel(), minlength=count * count * BINS).reshape(count, count, BINS)
+
+
+def roc_curve(counts: Array) -> Floats:
+    """From `belief_counts` to (K, 2, BINS + 1): each class's false and true positive rates against the rest."""
+    own = np.einsum("kkb->kb", counts)
+    passed = np.pad(np.stack([counts.sum(0) - own, own], axis=1)[..., ::-1].cumsum(2), [(0, 0), (0, 0), (1, 0)])
+    return np.asarray(passed / np.maximum(passed[..., -1:], 1e-9))

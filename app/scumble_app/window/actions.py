@@ -120,7 +120,7 @@ MENUS: dict[str, list[dict[str, Entry]]] = {
             "live": Entry("&Live", ("L",), "live", "Refresh the overlay after each stroke.", on=False),
             "advise": Entry("&Where should I paint next?", ("J",), "advise", "Again for the next best place."),
         },
-        {"settings": Entry("S&ettings\u2026", (), "settings")},
+        {"settings": Entry("S&ettings\u2026", (), "settings"), "compare": Entry("&Compare learners\u2026")},
     ],
     "&Help": [{"shortcuts": Entry("&Keys and mouse", ("F1",))}],
     "": [{f"class_{n}": Entry(f"Class {n}", (str(n),)) for n in range(1, 10)}],

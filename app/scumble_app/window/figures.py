@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QComboBox, QLabel, QScrollArea, QVBoxLayout, QWidg
 from scumble.arrays import Array, Floats, Ints
 from scumble.project.store import LabelClass
 from scumble.scores import by_class, summarise
+from scumble_app.window.plots import RocPlot
 from scumble_app.window.tables import Row, Table
 from scumble_app.window.widgets import having
 
 if TYPE_CHECKING:
     from scumble.model import Model
 
-SOURCES = {"held_out": "Held-out strokes", "tests": "Truth of the test images", "image": "Truth of this image"}
+SOURCES = {"held_out": "Strokes", "tests": "Truth of the test images", "image": "Truth of this image"}
 Classes = Mapping[int, LabelClass]
 
 
@@ -40,8 +41,10 @@ class ScoresPanel(_Sheet):
         for name, text in SOURCES.items():
             source.addItem(text, name)
         overall, headings, tables = _text(), [_text("heading") for _ in range(3)], [Table() for _ in range(3)]
-        super().__init__(source, overall, *(each for pair in zip(headings, tables, strict=True) for each in pair))
-        self.source, self.overall, self._headings = source, overall, headings
+        roc = RocPlot()
+        super().__init__(source, overall, roc, *(each for pair in zip(headings, tables, strict=True) for each in pair))
+        self.source, self.overall, self.roc, self._headings = source, overall, roc, headings
+        roc.hide()
         self.per_class, self.confusion, self.areas = tables
 
     def show_scores(self, counts: Array | None, basis: str, classes: Classes) -> None:
@@ -87,14 +90,20 @@ class WeightsPanel(_Sheet):
             from scumble.unary.head import HEAD_NAMES
 
             heads = np.reshape(model.cues.head_weights, (-1, len(HEAD_NAMES))).sum(0)
-            cues = [Row("Filters", [f"{model.cues.forest_weight:.2f}"])]
+            cues = [Row(model.cues.bank.name.capitalize(), [f"{model.cues.forest_weight:.2f}"])]
             cues += [Row(f"Deep, {n}", [f"{w:.2f}"]) for n, w in zip(HEAD_NAMES, heads, strict=True) if heads.any()]
-            unary, *pairwise, segments = model.weights if weights is None else weights
-            crf = [Row("Unaries", [f"{unary:.2f}"]), Row("Segments", [f"{segments:.2f}"])]
+            weights = model.weights if weights is None else weights
+            if model.schedule:
+                cues, pairs = cues * (not model.raw), model.layout.split(weights)[1]
+                # Against the other classes, on an edge without contrast.
+                pairwise = -np.tensordot(model.layout.edges[1], pairs, 1).sum(1) / (len(model.class_ids) - 1)
+            else:
+                pairwise = weights[1:-1]
+                crf = [Row("Unaries", [f"{weights[0]:.2f}"]), Row("Segments", [f"{weights[-1]:.2f}"])]
             crf += [_row(k, classes, [f"{w:.2f}"]) for k, w in zip(model.class_ids.tolist(), pairwise, strict=True)]
         self._note.setText(
             "A cue's weight is how far it is trusted. A class's weight is what its boundary costs in the CRF: "
-            "the larger against that of the unaries, the smoother the class."
+            "the larger, the smoother the class."
             if model else "Train to see what the model has learned."
         )  # fmt: skip
         self.cues.show_rows(["Cue weight"], cues)

@@ -98,6 +98,13 @@ class Inspecting(QObject):
         if counts is not None and learning.out_of_date() and not learning.is_live:
             basis += " The labels or settings have changed since."
         scores.show_scores(counts, basis, classes)
+        iteration = learning.iteration() if scores.source.currentData() == "held_out" else None
+        if iteration:
+            run = learning.runs[0]
+            colours = [classes[k].colour if k in classes else "#888888" for k in run.class_ids]
+            scores.roc.show_curves(list(iteration.roc), colours, run.settings.scored_on)
+        else:
+            scores.roc.hide()
         scores.show_areas(summary.areas if summary else None, classes)
         self._panels.weights.show_weights(learning.model, learning.chosen_weights(), classes)
 
@@ -107,7 +114,8 @@ class Inspecting(QObject):
             return None, "Press Train to score the model on strokes that it has not seen."
         ids, counts = self._space.learning.runs[0].class_ids, np.zeros((256, 256))
         counts[np.ix_(ids, ids)] = iteration.confusion
-        return counts, f"held-out strokes, at iteration {iteration.iteration}. Whole images usually score lower."
+        scored_on = self._space.learning.runs[0].settings.scored_on
+        return counts, f"{scored_on} strokes, at iteration {iteration.iteration}. Whole images usually score lower."
 
     def _tests(self) -> tuple[Array | None, str]:
         tests = self._space.browsing.tests

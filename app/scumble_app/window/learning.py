@@ -162,4 +162,5 @@ class Learning(QObject):
         accuracy = self.runs[0].iterations[self.runs[0].best].accuracy
         if accuracy is None:
             return "Trained. The strokes are too small to hold any out, so there is no accuracy to plot."
-        return f"Trained: {accuracy:.1%} right on held-out strokes. Paint over mistakes and train again."
+        scored_on = self.runs[0].settings.scored_on
+        return f"Trained: {accuracy:.1%} right on {scored_on} strokes. Paint over mistakes and train again."

@@ -1,72 +1,75 @@
 """The live plots of a run, over those of earlier runs."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication
 
+from scumble.arrays import Floats
 from scumble.history import Iteration, Run
-
-import pyqtgraph as pg  # isort: skip  # after PySide6, so that it uses that binding
+from scumble.settings import Settings
+from scumble_app.window.charts import Chart, pen
 
 # Each plot's title, then its curves: the field of Iteration, the name in the legend, the colour.
 PLOTS: dict[str, list[tuple[str, str | None, str]]] = {
     "Loss per labelled pixel": [("loss", None, "#e08e00")],
-    "Accuracy on held-out strokes": [("accuracy", "global", "#3b9fdc"), ("class_accuracy", "class average", "#1fae82")],
+    "Accuracy on {} strokes": [("accuracy", "global", "#3b9fdc"), ("class_accuracy", "class average", "#1fae82")],
     "Step size": [("step", None, "#cc79a7")],
+    "Inconsistency per pixel": [("inconsistency", None, "#d55e00")],
 }
 RUNS = 4  # shown together; the earlier ones are fainter
 
 
-class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+class Plots(Chart):
     clicked = Signal(int)  # an iteration
 
     def __init__(self) -> None:
-        self._plots: dict[str, Any] = {}
         super().__init__()
         self.setMinimumWidth(290)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setToolTip("Click an iteration to see its parse. Faint curves are earlier runs.")
         self.curves: dict[str, list[Any]] = {}  # by field, the latest run first
         self._cursors = []
         for row, (title, curves) in enumerate(PLOTS.items()):
-            plot = self._plots[title] = self.addPlot(row, 0, enableMenu=False)
-            plot.setMouseEnabled(False, False)
-            plot.hideButtons()
-            plot.getAxis("left").setWidth(48)
-            for side in ("left", "bottom"):
-                plot.getAxis(side).enableAutoSIPrefix(False)
-            if len(curves) > 1:
-                plot.addLegend(offset=(-4, -4), verSpacing=-8)
+            plot = self.add(title, row, legend=len(curves) > 1)
             for field, name, colour in curves:
                 style = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}
-                self.curves[field] = [plot.plot(name=name, pen=pg.mkPen(colour, width=2), antialias=True, **style)]
+                self.curves[field] = [plot.plot(name=name, pen=pen(colour, width=2), antialias=True, **style)]
                 for age in range(1, RUNS):
                     faded = QColor(colour)
                     faded.setAlphaF(0.55 / age)
-                    self.curves[field].append(plot.plot(pen=pg.mkPen(faded), antialias=True))
-            self._cursors.append(plot.addLine(x=0, pen=pg.mkPen("#888888", style=Qt.PenStyle.DashLine)))
+                    self.curves[field].append(plot.plot(pen=pen(faded), antialias=True))
+            self._cursors.append(plot.addLine(x=0, pen=pen("#888888", style=Qt.PenStyle.DashLine)))
         self.scene().sigMouseClicked.connect(self._click)
-        self._dress()
+        self.dress()
         self.show_runs([])
         self.mark(None)
 
     def show_runs(self, runs: list[Run]) -> None:
-        histories = [run.iterations for run in runs] + [[]] * (RUNS - len(runs))
+        """Runs of the other family of learners, or scored on other strokes, are left out: they do not compare."""
+        latest = runs[0].settings if runs else Settings()
+        histories = [
+            r.iterations for r in runs if (r.settings.marginal, r.settings.raw) == (latest.marginal, latest.raw)
+        ]
+        histories += [[]] * (RUNS - len(histories))
         last = max(6, *map(len, histories)) - 1
-        for title, curves in PLOTS.items():
-            plot, values = self._plots[title], []
+        for plot, (title, curves) in zip(self.plots, PLOTS.items(), strict=True):
+            values = []
             for field, _, _ in curves:
                 for curve, iterations in zip(self.curves[field], histories, strict=True):
                     values += _draw(curve, iterations, field)
+            plot.setTitle(title.format(latest.scored_on))
             plot.setXRange(0, last)
             plot.getAxis("bottom").setTickSpacing(levels=[(math.ceil(last / 8), 0)])
             if len(curves) > 1:
                 plot.setYRange(max(min(values, default=0) - 0.1, 0), 1)
             else:
-                plot.setYRange(0, max(values, default=0) or 1)
+                plot.setYRange(min([0, *values]), max(values, default=0) or 1)
+        self.plots[-1].setVisible(latest.marginal)
+        self.plots[-1].setMaximumHeight(10_000 * latest.marginal)
+        for place in (-1, -2):
+            self.plots[place].setLabel("bottom", "iteration" if (place == -1) == latest.marginal else None)
 
     def mark(self, iteration: int | None) -> None:
         """Point out the iteration whose parse is on screen."""
@@ -74,27 +77,29 @@ class Plots(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             cursor.setVisible(iteration is not None)
             cursor.setValue(iteration or 0)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange and self._plots:
-            self._dress()
-        super().changeEvent(event)
-
-    def _dress(self) -> None:
-        palette = QApplication.palette()
-        ink = palette.text().color()
-        self.setBackground(palette.base().color())
-        for title, plot in self._plots.items():
-            plot.setTitle(title, color=ink, size="10pt")
-            for side in ("left", "bottom"):
-                plot.getAxis(side).setTextPen(ink)
-            for _, label in plot.legend.items if plot.legend else ():
-                label.setText(label.text, color=ink)
-        plot.setLabel("bottom", "iteration", color=ink.name())
-
     def _click(self, event: Any) -> None:
-        for plot in self._plots.values():
-            if plot.sceneBoundingRect().contains(event.scenePos()):
+        for plot in self.plots:
+            if plot.isVisible() and plot.sceneBoundingRect().contains(event.scenePos()):
                 self.clicked.emit(round(plot.vb.mapSceneToView(event.scenePos()).x()))
+
+
+class RocPlot(Chart):
+    """Each class against the rest."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(250)
+        plot = self.add("", 0)
+        plot.setRange(xRange=(0, 1), yRange=(0, 1))
+        plot.setLabels(bottom="false positive rate", left="true positive rate")
+        self.dress()
+
+    def show_curves(self, roc: Sequence[Floats], colours: Sequence[str], scored_on: str) -> None:
+        self.plots[0].clear()
+        self.plots[0].setTitle(f"ROC on {scored_on} strokes")
+        for (false, true), colour in zip(roc, colours, strict=False):
+            self.plots[0].plot(false, true, pen=pen(colour, width=2), antialias=True)
+        self.setVisible(bool(roc))
 
 
 def _draw(curve: Any, iterations: list[Iteration], field: str) -> list[float]:

@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFormLayout,
     QLayout,
     QSpinBox,
@@ -13,15 +15,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scumble.settings import CHOICES, Settings
+from scumble.errors import ScumbleError
+from scumble.settings import CHOICES, LEARNERS, OWNERS, Settings
+from scumble_app.window import dialogs
 from scumble_app.window.channel_list import ChannelList
 from scumble_app.window.widgets import having
 
 QUESTIONS = {
     "structures": "The finest structures are",
     "features": "Features",
-    "learner": "Learner",
     "partial": "Unpainted pixels",
+    "learner": "Learner",
+    "rule": "Step rule",
+    "inference": "Inference",
 }
 WORDS = {
     "small": "small: under 5 pixels wide (slower)",
@@ -32,6 +38,11 @@ WORDS = {
     "filters": "filters: faster, usually less accurate",
     "grown": "grown: spread the strokes over their regions",
     "predicted": "predicted: fill in with the model's own guess",
+    "discard": "discard: leave them and their links out",
+    "scaled": "scaled: a metric that suits strokes",
+    "printed": "printed: Algorithm 1 of Zhang et al.",
+    "trw": "trw: tree-reweighted propagation",
+    "bp": "bp: belief propagation",
 }
 
 
@@ -46,14 +57,26 @@ class SettingsDialog(QDialog):
         self.iterations = QSpinBox(maximum=10_000, value=settings.iterations or 0)
         self.iterations.setSpecialValueText("until the loss is flat")
         self.seed = QSpinBox(maximum=1_000_000, value=settings.seed)
+        self.step, self.cost = (
+            QDoubleSpinBox(maximum=1e9, decimals=4, value=x or 0) for x in (settings.step, settings.cost)
+        )
+        for box in (self.step, self.cost):
+            box.setSpecialValueText("the learner's own")
+        self.sweeps = QSpinBox(maximum=100, value=settings.sweeps)
+        self.warm_start = having(QCheckBox(), checked=settings.warm_start)
 
         plain, research = QFormLayout(), having(QWidget(), visible=False)
         plain.addRow("Train on", self.channels)
-        folded = QFormLayout(research)
+        folded = self._folded = QFormLayout(research)
         for name, question in QUESTIONS.items():
             (plain if name == "structures" else folded).addRow(question, self.choices[name])
-        folded.addRow("Iterations", self.iterations)
-        folded.addRow("Random seed", self.seed)
+        for question, field in {
+            "Step": self.step, "Cost of the loss": self.cost, "Sweeps": self.sweeps, "Warm start": self.warm_start,
+            "Iterations": self.iterations, "Random seed": self.seed,
+        }.items():  # fmt: skip
+            folded.addRow(question, field)
+        self.choices["learner"].currentIndexChanged.connect(self._show_own_settings)
+        self._show_own_settings()
         fold = having(QToolButton(arrowType=Qt.ArrowType.RightArrow), text="Research options", checkable=True)
         fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         fold.toggled.connect(research.setVisible)
@@ -71,7 +94,23 @@ class SettingsDialog(QDialog):
         unchecked = self.channels.unchecked()
         used = tuple(channel for channel in range(self.channels.count()) if unchecked and channel not in unchecked)
         chosen = {name: box.currentData() for name, box in self.choices.items()}
-        return Settings(**chosen, iterations=self.iterations.value() or None, seed=self.seed.value(), channels=used)
+        chosen |= {name: getattr(self, name).value() or None for name in ("iterations", "step", "cost")}
+        chosen |= {"seed": self.seed.value(), "sweeps": self.sweeps.value(), "warm_start": self.warm_start.isChecked()}
+        own = {name: value for name, value in chosen.items() if chosen["learner"] in OWNERS.get(name, LEARNERS)}
+        return Settings(**own, channels=used)
+
+    def accept(self) -> None:
+        try:
+            self.settings()
+        except ScumbleError as error:
+            dialogs.tell(self, str(error))
+        else:
+            super().accept()
+
+    def _show_own_settings(self) -> None:
+        for name, owners in OWNERS.items():
+            field = self.choices.get(name) or getattr(self, name)
+            self._folded.setRowVisible(field, self.choices["learner"].currentData() in owners)
 
 
 def _choice(name: str, current: str) -> QComboBox:

@@ -10,6 +10,8 @@ from scumble.workers import Workers
 from scumble_app.document import Document
 from scumble_app.window import dialogs
 from scumble_app.window.browsing import Browsing
+from scumble_app.window.charts import Chart
+from scumble_app.window.comparing import Comparing
 from scumble_app.window.engine import Engine
 from scumble_app.window.exporting import Exporting
 from scumble_app.window.image_list import ImageRows
@@ -42,6 +44,7 @@ class Workspace(QObject):
         self.viewing: Viewing = Viewing(self)
         self.inspecting: Inspecting = Inspecting(self)
         self.exporting: Exporting = Exporting(self)
+        self.comparing: Comparing = Comparing(self)
         self.engine.noted.connect(self.panels.show_notice)
         self.engine.failed.connect(self.tell)
         self.engine.finished.connect(self._deliver)
@@ -49,7 +52,15 @@ class Workspace(QObject):
         self.engine.start()
 
     def commands(self) -> Commands:
-        parts = self.browsing, self.painting, self.learning, self.viewing, self.inspecting, self.exporting
+        parts = (
+            self.browsing,
+            self.painting,
+            self.learning,
+            self.viewing,
+            self.inspecting,
+            self.exporting,
+            self.comparing,
+        )
         commands = {name: command for part in parts for name, command in part.commands().items()}
         return commands | {"reset_panels": self.panels.reset_layout}
 
@@ -63,7 +74,8 @@ class Workspace(QObject):
         for part in (self, self.panels, *self.children()):
             QCoreApplication.removePostedEvents(part, QEvent.Type.MetaCall)  # the engine's last signals
         self.panels.remember_layout()
-        self.panels.plots.close()
+        for chart in self.panels.findChildren(Chart):
+            chart.close()
         self.panels.deleteLater()
         self.deleteLater()
 

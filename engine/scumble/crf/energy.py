@@ -14,6 +14,7 @@ from scumble.kernels import kernel
 # A segment c costs |c|^SIZE_POWER * min(N_c / (TRUNCATION * |c|), 1) (Kohli, Ladicky and Torr 2009).
 SIZE_POWER = 0.8
 TRUNCATION = 0.3  # below 0.5, or an expansion move is not a cut
+LINK_CONTRAST = 6.0  # eq. 22's constant, over the mean squared difference of neighbours
 
 
 class Field(NamedTuple):

@@ -9,18 +9,23 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from scumble.arrays import UNPAINTED, Array
+from scumble.crf.marginals import RHOS, Schedule
 from scumble.errors import ScumbleError
 from scumble.features import deep
+from scumble.features.banks import RAW, Bank
+from scumble.features.descriptors import TEXTONS
 from scumble.features.exposure import BINS, Exposure
 from scumble.features.filters import filter_count
+from scumble.features.tile import Contrast
 from scumble.files.atomic import replacing
 from scumble.images import MOST_CHANNELS
 from scumble.intake import Intake
 from scumble.model import Model
-from scumble.unary.cues import Contrast, Cues
+from scumble.settings import CHOICES
+from scumble.unary.cues import Cues
 from scumble.unary.forest import Forest
 
-FORMAT = 2  # 1 had no choice of channels, and did not record the heads' weights
+FORMAT = 2  # 1 lacks the fields that are read with a default
 FOREST_TYPES = ["uint32", "uint32", "float32", "uint32", "float32"]
 
 
@@ -41,6 +46,7 @@ def encode_model(model: Model) -> bytes:
         "class_ids": model.class_ids,
         "weights": model.weights,
         "head": model.cues.head,
+        "textons": model.cues.bank.textons,
         **{f"forest.{name}": array for name, array in model.cues.forest._asdict().items()},
         **{f"exposure.{name}": array for name, array in vars(model.intake.exposure).items()},
     }
@@ -52,6 +58,8 @@ def encode_model(model: Model) -> bytes:
         "contrast": model.contrast,
         "forest_weight": model.cues.forest_weight,
         "head_weights": model.cues.head_weights,
+        "bank": model.cues.bank.name,
+        "schedule": model.schedule,
         "names": model.names,
         "colours": model.colours,
     }
@@ -82,10 +90,12 @@ def decode_model(data: bytes, name: str) -> Model:
                 float(header["forest_weight"]),
                 arrays["head"],
                 tuple(map(float, header.get("head_weights", ()))),
+                Bank(header.get("bank", "filters"), arrays.get("textons", Bank().textons)),
             ),
             arrays["weights"],
             {int(key): str(value) for key, value in header["names"].items()},
             {int(key): str(value) for key, value in header["colours"].items()},
+            Schedule(*header["schedule"]) if header.get("schedule") else None,
         )
         if not (intact and _consistent(model)):
             raise ValueError("the arrays do not fit together")
@@ -104,9 +114,15 @@ def _consistent(model: Model) -> bool:
     nodes, (channels, used, _) = len(forest.child), model.intake
     if not (1 <= len(used) <= channels <= MOST_CHANNELS and 1 <= model.patch <= 64 and 2 <= classes <= UNPAINTED):
         return False
+    bank, schedule = model.cues.bank, model.schedule
+    if bank.name not in CHOICES["features"][1:] or (bank.name in RAW and len(used) not in (1, 3)):
+        return False
+    if schedule and not (schedule.inference in RHOS and schedule.iterations in range(101) and schedule.tolerance >= 0):
+        return False
     shapes = (
         model.class_ids.shape == (classes,)
-        and model.weights.shape == (classes + 2,)
+        and model.weights.shape == (model.layout.size if schedule else classes + 2,)
+        and bank.textons.shape == ((filter_count(len(used)) + 1) * (bank.name == "texton-sift"), TEXTONS)
         and model.cues.head.shape[1:] == (deep.DEPTH + 1, classes)
         and len(model.cues.head) in (0, len(deep.views(len(used))))
         and groups in (1, len(used))
@@ -119,7 +135,8 @@ def _consistent(model: Model) -> bool:
         shapes
         and forest.roots.max() < nodes
         and (forest.child.astype(np.int64) + (forest.threshold != np.inf)).max() < nodes
-        and forest.feature.max() < filter_count(len(used))
-        and (model.weights >= 0).all()
+        and forest.feature.max() < bank.size(len(used))
+        and np.isfinite(model.weights).all()
+        and (schedule or (model.weights >= 0).all())
         and set(used) <= set(range(channels))
     )

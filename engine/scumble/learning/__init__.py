@@ -1,1 +1,1 @@
-"""Max-margin learning of the CRF's weights."""
+"""The learners of the CRF's weights."""

@@ -1,39 +1,37 @@
-"""Adaptive subgradient descent (Zhang et al. 2013, Algorithm 1) in a metric that keeps it from overshooting."""
+"""Adaptive subgradient descent (Zhang et al. 2013, Algorithm 1)."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+import itertools
+import math
+from collections.abc import Generator
 
 import numpy as np
 
-from scumble.arrays import Floats
 from scumble.crf.energy import pack_weights
+from scumble.learning.iterates import Iterate, Oracle
 from scumble.learning.step import adaptive_step
 
 # Each is (w_u, w_p, w_c).
 START = (0.5, 0.0, 0.0)
 FLOOR = (0.05, 0.0, 0.0)
 UNIT = (0.15, 5.0, 0.5)  # the furthest that one step can move a weight
-LIMIT = 1.0  # the paper's C
-
-Oracle = Callable[[Floats], tuple[Floats, float]]
-"""From weights to the most violated constraint: the loss H is `weights . gradient + margin`."""
+PRINTED_START = (1.0, 0.0, 0.0)
+KAPPA, ETA = 1.0, 1e-8
 
 
-class Iterate(NamedTuple):
-    weights: Floats
-    loss: float
-    step: float  # how far the weights moved to get here
+def descend(oracle: Oracle, classes: int, kappa: float | None = None, printed_on: float = 0) -> Generator[Iterate]:
+    """Yield the start and then one iterate a step, for as long as the caller wants more.
 
-
-def descend(oracle: Oracle, classes: int) -> Iterator[Iterate]:
-    """Yield the start and then one iterate a step, for as long as the caller wants more."""
-    weights, floor, unit = (pack_weights(*values, classes) for values in (START, FLOOR, UNIT))
+    By default the metric keeps the step from overshooting. `printed_on`, the number of labelled pixels, selects
+    the algorithm as printed, whose bounds on the step are for H summed over those pixels.
+    """
+    start, floor = (PRINTED_START, (0.0, 0.0, 0.0)) if printed_on else (START, FLOOR)
+    weights, floors, unit = (pack_weights(*values, classes) for values in (start, floor, UNIT))
     squares = np.zeros_like(weights)
-    step = 0.0
-    while True:
-        gradient, margin = oracle(weights)
-        yield Iterate(weights, float(weights @ gradient + margin), step)
+    for t in itertools.count(1):
+        gradient, margin = (part.sum(0) for part in oracle(weights))
+        yield Iterate(weights, float(weights @ gradient + margin))
         squares += gradient**2
-        metric = np.sqrt(squares + 1e-18) / unit
-        moved, _ = adaptive_step(weights, gradient, margin, metric, floor, LIMIT)
-        weights, step = moved, float(np.linalg.norm(moved - weights))
+        metric, limit, least = np.sqrt(squares + 1e-18) / unit, kappa or KAPPA, 0.0
+        if printed_on:
+            metric, limit, least = np.ones_like(unit), *(bound * printed_on / math.sqrt(t) for bound in (limit, ETA))
+        weights, _ = adaptive_step(weights, gradient, margin, metric, floors, limit, least)

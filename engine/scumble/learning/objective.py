@@ -6,7 +6,7 @@ from skimage.measure import label as connected_regions
 from scumble.arrays import UNPAINTED, Floats, Labels
 from scumble.crf.energy import Field, joint_features, pack_weights
 from scumble.crf.graph import Bias
-from scumble.crf.inference import clamp, infer
+from scumble.crf.inference import FORBIDDEN, clamp, infer
 
 # Growing smooths more where regions are wider, so that thin structures are not taught away.
 UNIT_WIDTH = 8.0  # pixels of area for each pixel of boundary, at which w_p / w_u is 1
@@ -23,6 +23,14 @@ def violation(field: Field, labels: Labels, weights: Floats, costs: Floats) -> t
     reference = np.where(labels == UNPAINTED, rival, labels)
     margin = costs[reference[reference != rival]].sum()
     return joint_features(field, reference) - joint_features(field, rival), float(margin)
+
+
+def discard(field: Field, labels: Labels) -> Field:
+    """The field without its unlabelled pixels: they lose their links, leave their segments, and keep one class."""
+    known = labels != UNPAINTED
+    unary = np.where(known[..., None], field.unary, np.float32(FORBIDDEN) * (np.arange(field.unary.shape[2]) > 0))
+    right, down = field.right * (known & np.roll(known, -1, 1)), field.down * (known & np.roll(known, -1, 0))
+    return Field(unary.astype(np.float32), right, down, np.where(known, field.segments, field.segments.max() + 1))
 
 
 def grow(field: Field, strokes: Labels) -> Labels:

@@ -43,6 +43,8 @@ MIGRATIONS = (
         "ALTER TABLE classes ADD COLUMN locked INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE images ADD COLUMN test INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE iterations ADD COLUMN confusion TEXT NOT NULL DEFAULT '[[]]'",
+        "ALTER TABLE iterations ADD COLUMN inconsistency REAL",
+        "ALTER TABLE iterations ADD COLUMN roc TEXT NOT NULL DEFAULT '[]'",
     ),
 )
 FORMAT = 1 + len(MIGRATIONS)

@@ -30,8 +30,9 @@ class RunStore:
                 facts = json.dumps(asdict(settings)), revision, json.dumps(step.model.class_ids.tolist())
                 run = rows("INSERT INTO runs VALUES (NULL, datetime(), ?, ?, ?, 0) RETURNING id", *facts)[0][0]
                 rows("REPLACE INTO model VALUES (1, ?, ?)", run, data)
-            arrays = (json.dumps(array.tolist()) for array in (step.latest.weights, step.latest.confusion.round(1)))
-            rows("INSERT INTO iterations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", run, *step.latest[:-2], *arrays)
+            latest = step.latest._replace(confusion=step.latest.confusion.round(1), roc=step.latest.roc.round(4))
+            values = [json.dumps(value.tolist()) if isinstance(value, np.ndarray) else value for value in latest]
+            rows(f"INSERT INTO iterations VALUES (?{', ?' * len(values)})", run, *values)
             rows("UPDATE runs SET best = ? WHERE id = ?", step.best, run)
         return int(run)
 
@@ -41,7 +42,9 @@ class RunStore:
         runs = []
         for run, settings, class_ids, revision, best in self._database.rows(f"{query} ORDER BY id DESC LIMIT ?", count):
             rows = self._database.rows("SELECT * FROM iterations WHERE run = ? ORDER BY iteration", run)
-            iterations = [Iteration._make([*row[1:-2], *(np.array(json.loads(a)) for a in row[-2:])]) for row in rows]
+            iterations = [
+                Iteration._make(np.array(json.loads(v)) if isinstance(v, str) else v for v in row[1:]) for row in rows
+            ]
             runs.append(Run(Settings(**json.loads(settings)), json.loads(class_ids), revision, best, iterations))
         return runs
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scumble.arrays import Array, Floats, Ints, Labels
+from scumble.features.banks import Bank
 from scumble.features.deep import DEPTH, position_spread
 from scumble.progress import Report, counted
-from scumble.unary.cues import Cues, forest_scores
+from scumble.unary.cues import Cues, forest_scores, growth_for
 from scumble.unary.folds import GAP
 from scumble.unary.forest import Forest, fit_forest, join
 from scumble.unary.head import HEADS, Heads, fit_heads
@@ -18,7 +19,6 @@ from scumble.unary.mixing import SPREAD, SPREAD_ON_ONE_IMAGE, fit_mixture
 from scumble.unary.samples import Samples
 from scumble.workers import Workers
 
-TREES = 24
 USUAL_FOREST = 0.3
 USUAL_FOREST_ALONE = 1.0
 USUAL_HEADS = 8.0  # shared among the heads and views
@@ -35,10 +35,10 @@ def fit_cues(
 ) -> FittedCues:
     """The final forest is the folds' forests together, so cross-fitting costs no extra trees."""
     classes, class_count = samples.classes, len(samples.class_ids)
-    views = len(measured.deep)
+    views, bank = len(measured.deep), measured.bank
     jobs: list[tuple[Any, ...]] = [(view_heads, rows, classes, folds, fold_count) for rows in measured.deep]
     jobs += [
-        (_fold_forest, measured.filters, classes, folds, fold, TREES // fold_count, seed) for fold in range(fold_count)
+        (_fold_forest, measured.filters, bank, classes, folds, fold, fold_count, seed) for fold in range(fold_count)
     ]
     results = list(counted(workers.map(operator.call, jobs), len(jobs), "Fitting the cues", report))
     heads, (forests, forest_parts) = results[:views], zip(*results[views:], strict=True)
@@ -52,7 +52,7 @@ def fit_cues(
 
     head_weights = tuple(weights[1:].tolist())
     cues = [
-        Cues(forest, forest_weight, mix_heads(heads, fold, head_weights, class_count), head_weights)
+        Cues(forest, forest_weight, mix_heads(heads, fold, head_weights, class_count), head_weights, bank)
         for fold, forest in enumerate([*forests, join(forests)])
     ]
     return FittedCues(cues[-1], cues[:-1])
@@ -76,13 +76,15 @@ def view_heads(rows: Array, classes: Labels, folds: Ints, fold_count: int) -> He
 
 
 def _fold_forest(
-    features: Floats, classes: Labels, folds: Ints, fold: int, trees: int, seed: int
+    features: Floats, bank: Bank, classes: Labels, folds: Ints, fold: int, fold_count: int, seed: int
 ) -> tuple[Forest, Floats]:
     """The forest that leaves a fold out, and (N, K) scores that are 0 outside that fold."""
     class_count = int(classes.max()) + 1
     seen, unseen = (folds != fold) & (folds != GAP), folds == fold
-    forest = fit_forest(features[:, seen], classes[seen], class_count, trees, seed * 256 + fold)
+    growth = growth_for(bank)
+    trees = len(range(fold, growth.trees, fold_count))
+    forest = fit_forest(features[:, seen], classes[seen], class_count, trees, seed * 256 + fold, growth)
     scores = np.zeros((len(classes), class_count), np.float32)
     if unseen.any():
-        scores[unseen] = forest_scores(forest, features[:, unseen]).T
+        scores[unseen] = forest_scores(forest, features[:, unseen], bank).T
     return forest, scores

@@ -8,10 +8,19 @@ import numpy as np
 from scumble.arrays import Array, Floats, Ints, Labels
 from scumble.kernels import kernel
 
-DEPTH = 12
-TRIES = 16  # random splits compared at each node
-LEAF = 3  # the fewest samples in a leaf
 BATCH = 256  # pixels that descend together, so that the processor can overlap their steps
+
+
+class Growth(NamedTuple):
+    trees: int
+    depth: int
+    tries: int  # random splits compared at each node
+    leaf: int  # the fewest samples in a leaf
+    samples: int  # the most that the forest learns from
+
+
+USUAL_FOREST = Growth(24, 12, 16, 3, 30_000)
+DEEP_FOREST = Growth(50, 32, 64, 5, 140_000)  # as many trees, and as deep, as those of Zhang et al.
 
 
 class Forest(NamedTuple):
@@ -24,12 +33,14 @@ class Forest(NamedTuple):
     shares: Floats  # (nodes, K) of each class among the node's samples
 
 
-def fit_forest(features: Floats, classes: Labels, class_count: int, trees: int, seed: int) -> Forest:
+def fit_forest(
+    features: Floats, classes: Labels, class_count: int, trees: int, seed: int, growth: Growth = USUAL_FOREST
+) -> Forest:
     """Fit on (F, N) float32 features."""
     features = np.ascontiguousarray(features)
     generator = np.random.default_rng(seed)
     root = np.zeros(1, np.uint32)
-    return join([Forest(root, *_grow(features, classes, class_count, generator)) for _ in range(trees)])
+    return join([Forest(root, *_grow(features, classes, class_count, growth, generator)) for _ in range(trees)])
 
 
 def join(forests: Sequence[Forest]) -> Forest:
@@ -38,18 +49,18 @@ def join(forests: Sequence[Forest]) -> Forest:
     return Forest(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-def predict(forest: Forest, features: Floats) -> Floats:
+def predict(forest: Forest, features: Floats, depth: int = USUAL_FOREST.depth) -> Floats:
     """(K, ...) class probabilities for (F, ...) float32 features."""
     flat = np.ascontiguousarray(features).reshape(len(features), -1)
-    return _descend(forest, flat).reshape(-1, *features.shape[1:])
+    return _descend(forest, flat, depth).reshape(-1, *features.shape[1:])
 
 
 @kernel
 def _grow(
-    features: Floats, classes: Labels, class_count: int, generator: np.random.Generator
+    features: Floats, classes: Labels, class_count: int, growth: Growth, generator: np.random.Generator
 ) -> tuple[Array, Array, Array, Array]:
     members = np.arange(len(classes))
-    room = min(2 * len(classes), 2 << DEPTH)
+    room = min(2 * len(classes), 2 << growth.depth)
     feature = np.zeros(room, np.uint32)
     threshold = np.full(room, np.inf, np.float32)
     child = np.arange(room).astype(np.uint32)
@@ -64,8 +75,8 @@ def _grow(
         for index in range(start, stop):
             counts[classes[members[index]]] += 1
         best = -1.0
-        splittable = depth < DEPTH and size >= 2 * LEAF and counts[classes[members[start]]] < size
-        for _ in range(TRIES * splittable):
+        splittable = depth < growth.depth and size >= 2 * growth.leaf and counts[classes[members[start]]] < size
+        for _ in range(growth.tries * splittable):
             tried = int(generator.random() * len(features))
             values = features[tried]
             first, second = start + int(generator.random() * size), start + int(generator.random() * size)
@@ -76,7 +87,7 @@ def _grow(
                 goes_left = values[members[index]] <= cut
                 below[classes[members[index]]] += goes_left
                 left += goes_left
-            if min(left, size - left) < LEAF:
+            if min(left, size - left) < growth.leaf:
                 continue
             purity = 0.0
             for k in range(class_count):
@@ -100,7 +111,7 @@ def _grow(
 
 
 @kernel
-def _descend(forest: Forest, features: Floats) -> Floats:
+def _descend(forest: Forest, features: Floats, depth: int) -> Floats:
     roots, feature, threshold, child, shares = forest
     count, classes = features.shape[1], shares.shape[1]
     result = np.empty((classes, count), np.float32)
@@ -116,7 +127,7 @@ def _descend(forest: Forest, features: Floats) -> Floats:
         votes[:] = 0
         for root in roots:
             nodes[:] = root
-            for _ in range(DEPTH):
+            for _ in range(depth):
                 moved = np.uint32(0)
                 for pixel in range(BATCH):
                     node = nodes[pixel]

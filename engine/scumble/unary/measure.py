@@ -8,49 +8,61 @@ import numpy as np
 
 from scumble.arrays import Array, Floats, Ints
 from scumble.features import deep
-from scumble.features.exposure import Levels
-from scumble.features.filters import filter_count
+from scumble.features.banks import Bank
+from scumble.features.tile import Contrast, Crop
 from scumble.intake import Reader
 from scumble.progress import Report
 from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles, whole
-from scumble.unary.cues import Contrast, Tile
 from scumble.unary.samples import SIDE, Samples
 from scumble.workers import Workers
 
 
 class Measurements(NamedTuple):
-    filters: Floats  # (F, N)
+    bank: Bank
+    filters: Floats  # (F, N), from the bank
     deep: Array  # (views, N, DEPTH) float16
     contrast: Contrast
 
 
 def measure(
-    samples: Samples, read: Reader, channels: int, patch: int | None, workers: Workers, report: Report,
-    filtered: bool = True,
-) -> Measurements:  # fmt: skip
+    samples: Samples,
+    read: Reader,
+    channels: int,
+    bank: Bank | None,
+    patch: int | None,
+    workers: Workers,
+    report: Report,
+) -> Measurements:
     """Compute features only for the tiles and windows that hold samples.
 
-    No `patch` leaves out the deep features, and `filtered=False` the filters and the contrast.
+    No `patch` leaves out the deep features, and no `bank` its features and the contrast.
     """
-    count = len(samples.classes)
-    filters = np.zeros((filter_count(channels), count * filtered), np.float32)
+    count, filtered, bank = len(samples.classes), bank is not None, bank or Bank()
+    filters = np.zeros((bank.size(channels), count * filtered), np.float32)
     rows = np.zeros((len(deep.views(channels)) if patch else 0, count, deep.DEPTH), np.float16)
-    side = min(SIDE, tile_side(len(filters)))
+    side = min(SIDE, tile_side(bank.floats(channels)))
 
     def jobs() -> Iterator[tuple[Any, ...]]:
         for example in np.unique(samples.example):
             image, levels = read(int(example))
             mine = np.flatnonzero(samples.example == example)
             ys, xs = samples.y[mine], samples.x[mine]
-            work: list[tuple[Callable[..., Any], Box, Array]] = [
-                (_filter_rows, _around(ys[inside], xs[inside], image.shape), inside)
+            work: list[tuple[Callable[..., Any], Box, Array, object]] = [
+                (_filter_rows, _around(ys[inside], xs[inside], image.shape), inside, bank)
                 for box in tiles(image.shape, side)
                 if filtered and (inside := box.holds(ys, xs)).any()
             ]
             if patch:
-                work += [(_deep_rows, box, inside) for box, inside in _by_window(ys, xs, image.shape, patch)]
-            for task, box, inside in work:
-                yield task, mine[inside], image[box.slices], levels, ys[inside] - box.top, xs[inside] - box.left, patch
+                work += [(_deep_rows, box, inside, patch) for box, inside in _by_window(ys, xs, image.shape, patch)]
+            for task, box, inside, option in work:
+                yield (
+                    task,
+                    mine[inside],
+                    Crop.of(image, levels, box),
+                    ys[inside] - box.top,
+                    xs[inside] - box.left,
+                    option,
+                )
 
     differences, done = np.zeros(2), 0
     total = count * (filtered + bool(patch))
@@ -62,7 +74,7 @@ def measure(
             differences += tile_differences * len(which) / count
         done += len(which)
         report("Computing features", 100 * done // total, 100)
-    return Measurements(filters, rows, Contrast(*(1 / np.maximum(differences, 1e-7)).tolist()))
+    return Measurements(bank, filters, rows, Contrast(*(1 / np.maximum(differences, 1e-7)).tolist()))
 
 
 def _around(ys: Ints, xs: Ints, shape: tuple[int, ...]) -> Box:
@@ -81,12 +93,12 @@ def _by_window(ys: Ints, xs: Ints, shape: tuple[int, ...], patch: int) -> Iterat
     return ((boxes[index], owner == index) for index in np.unique(owner))
 
 
-def _filter_rows(which: Ints, pixels: Array, levels: Levels, ys: Ints, xs: Ints, _: object) -> tuple[Array, ...]:
-    tile = Tile(levels.apply(pixels))
-    return which, tile.filters[:, ys, xs], tile.differences()
+def _filter_rows(which: Ints, crop: Crop, ys: Ints, xs: Ints, bank: Bank) -> tuple[Array, ...]:
+    tile = crop.tile()
+    return which, bank.of(tile)[:, ys // bank.stride, xs // bank.stride], tile.differences()
 
 
-def _deep_rows(which: Ints, pixels: Array, levels: Levels, ys: Ints, xs: Ints, patch: int) -> tuple[Ints, Array, None]:
-    normal = levels.apply(pixels)
-    grids = (deep.patch_features(normal[..., view], patch, store=True) for view in deep.views(pixels.shape[2]))
+def _deep_rows(which: Ints, crop: Crop, ys: Ints, xs: Ints, patch: int) -> tuple[Ints, Array, None]:
+    normal = crop.tile().pixels
+    grids = (deep.patch_features(normal[..., view], patch, store=True) for view in deep.views(normal.shape[2]))
     return which, np.array([deep.features_at(grid, ys, xs, patch) for grid in grids], np.float16), None

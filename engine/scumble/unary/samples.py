@@ -12,8 +12,8 @@ from scumble.tiling import Box, tiles
 
 SIDE = 512
 MOST_PIXELS = 32_000_000  # of image to compute features for
-FEWEST, MOST = 4_000, 30_000  # samples
-THINNING = 8  # painted pixels a sample, between those bounds
+FEWEST = 4_000  # samples
+THINNING = 8  # painted pixels a sample, between that and the most
 BALANCE = 0.75  # a class's share of the samples grows as this power of its painted area
 
 
@@ -37,14 +37,14 @@ class Samples(NamedTuple):
     classes: Labels  # positions in class_ids
 
 
-def draw_samples(examples: Sequence[Example], generator: np.random.Generator) -> Samples:
+def draw_samples(examples: Sequence[Example], generator: np.random.Generator, most: int) -> Samples:
     pieces = [piece for index, example in enumerate(examples) for piece in _pieces(index, example.labels())]
     class_ids = np.flatnonzero(sum((piece.counts for piece in pieces), np.zeros(UNPAINTED))).astype(np.uint8)
     if not pieces:
         require_classes(0)
     pieces = choose_pieces(pieces, MOST_PIXELS, generator, cover=True)
     painted = np.sum([piece.counts for piece in pieces], axis=0)[class_ids]
-    rates = sampling_rates(painted, MOST)
+    rates = sampling_rates(painted, most)
 
     columns: list[tuple[Array, ...]] = []
     for index in sorted({piece.example for piece in pieces}):
