@@ -1,8 +1,10 @@
+import itertools
 import os
 import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -163,6 +165,15 @@ def test_a_dead_worker_is_a_message_and_the_next_job_works():
         with pytest.raises(ScumbleError, match="worker process died"):
             list(workers.map(os._exit, [(1,)]))
         assert list(workers.map(abs, [(-1,), (-2,)])) == [1, 2]
+
+
+def test_a_worker_that_dies_while_it_sends_a_result_hangs_nothing():
+    with Workers() as workers:
+        for _ in range(3):
+            worker = psutil.Process(workers.start().submit(os.getpid).result())
+            threading.Timer(0.1, worker.kill).start()
+            with pytest.raises(scumble.ScumbleError, match="died"):
+                deque(workers.map(np.ones, itertools.repeat((2_000_000,))), 0)
 
 
 def test_killing_the_workers_ends_a_long_task():

@@ -13,6 +13,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
+from multiprocessing import connection
 from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
@@ -42,6 +44,7 @@ class Workers:
         self.count = count or min(loky.cpu_count(), MOST)
         self._lent = executor
         self._pool: Any = None
+        self._processes: list[psutil.Process] = []
         self._killed: WeakSet[Executor] = WeakSet()
         self._lock = threading.Lock()
 
@@ -54,6 +57,9 @@ class Workers:
                     self.count, initializer=_prepare, initargs=(os.getpid(),), env=ENVIRONMENT
                 )
                 self._pool.submit(int)
+                self._processes = [psutil.Process(pid) for pid in self._pool._processes]
+                watched = list(self._pool._processes.values()), self._processes, self._pool._result_queue._writer
+                threading.Thread(target=_watch, args=watched, daemon=True).start()
             return self._lent or self._pool
 
     def map(self, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]]) -> Iterator[T]:
@@ -81,10 +87,11 @@ class Workers:
     def kill(self, wait: bool = True) -> None:
         """End all work at once. A `map` in progress raises `Stopped`."""
         with self._lock:
-            pool, self._pool = self._pool, None
+            pool, processes, self._pool = self._pool, self._processes, None
         if pool is not None:
             self._killed.add(pool)
-            ending = threading.Thread(target=pool.shutdown, kwargs={"kill_workers": True})
+            _kill(processes)  # loky's own way trips over cancelled jobs
+            ending = threading.Thread(target=pool.shutdown)
             ending.start()
             ending.join(None if wait else 0)
 
@@ -104,6 +111,20 @@ class Workers:
 def shared_workers() -> Workers:
     """The pool of the Python API, kept so that only the first call pays for starting it."""
     return Workers()
+
+
+def _kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _watch(workers: list[Any], processes: list[psutil.Process], results: Any) -> None:
+    """If a worker dies halfway through sending a result, loky waits for the rest until every writer is closed."""
+    connection.wait([worker.sentinel for worker in workers])
+    _kill(processes)
+    with suppress(OSError):
+        results.close()
 
 
 def _prepare(parent: int) -> None:
