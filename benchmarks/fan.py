@@ -104,7 +104,7 @@ def speeds() -> Iterator[list[str]]:
 
     generator = np.random.default_rng(0)
     kinds = generator.integers(2, size=(2, 240, 320)).astype(np.uint8)
-    potentials = Potentials(generator.normal(size=(240, 320, 2)), kinds, generator.normal(size=(2, 2, 2)))
+    potentials = Potentials(generator.normal(size=(240, 320, 2)), kinds, generator.normal(0, 0.5, (2, 2, 2)))
     for name in ("bp", "trw"):
         seconds = np.zeros((2, 3))
         for turn in range(3):

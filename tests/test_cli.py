@@ -45,7 +45,7 @@ def test_new_train_parse_and_evaluate_give_the_parse_that_python_does(network, p
 
 def test_exported_labels_and_model_stand_alone(trained, folder, run):
     assert run("export", trained, "--labels", folder / "back", "--model", folder / "m")[0] == 0
-    assert sorted(path.name for path in (folder / "back").iterdir()) == ["s0.png", "s1.png"]
+    assert sorted(path.name for path in (folder / "back").iterdir()) == ["s0.png", "s1.png", "scumble-classes.txt"]
     assert (pixels(folder / "back/s1.png") == scene(1)[1]).all()
     run("parse", folder / "m", folder / "images/s2.png", "--out", folder / "out")
     assert (pixels(folder / "out/s2.png") == scumble.load(trained).parse(scene(2)[0])).all()
@@ -72,7 +72,7 @@ def test_a_bad_file_is_named_and_the_others_finish(trained, folder, run):
     status, _, errors = run("parse", trained, folder / "images", "--out", folder / "out")
     assert (status, len(errors.splitlines())) == (1, 2)
     assert "cut.png: image file is truncated" in errors
-    assert sorted(path.name for path in (folder / "out").iterdir()) == ["s0.png", "s1.png", "s2.png"]
+    assert sorted(path.name for path in (folder / "out").glob("*.png")) == ["s0.png", "s1.png", "s2.png"]
 
 
 def test_no_input_is_overwritten(trained, folder, run):

@@ -46,13 +46,15 @@ def test_parse_a_folder_and_export(user, project, folder, monkeypatch):
     (folder / "images" / "bad.png").write_text("x")
     places = iter([folder / "images", folder / "out", folder / "labels", folder / "own", folder / "truth"])
     monkeypatch.setattr(dialogs, "choose_folder", lambda *_: next(places))
-    monkeypatch.setattr(dialogs, "choose_model_file", lambda *_: folder / "m.model")
+    monkeypatch.setattr(dialogs, "choose_new_file", lambda _, title, proposal: folder / f"m{proposal.suffix}")
+    monkeypatch.setattr(dialogs, "choose_formats", lambda *_: ["png", "areas"])
     monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
     for name, words in [
         ("parse_folder", "3 of 4 files"),
         ("export_labels", "2 masks"),
         ("export_parses", "3 of 3 files"),
         ("export_model", "m.model"),
+        ("export_report", "m.html"),
     ]:
         user.choose(name)
         assert words in user.message()
@@ -75,6 +77,7 @@ def test_stop_cancels_parsing_a_folder(user, project, folder, monkeypatch):
     user.train()
     places = iter([folder / "many", folder / "out"])
     monkeypatch.setattr(dialogs, "choose_folder", lambda *_: next(places))
+    monkeypatch.setattr(dialogs, "choose_formats", lambda *_: ["png"])
     user.choose("parse_folder")
     user.wait(lambda: list(folder.glob("out/*.png")))
     with user.qtbot.waitSignal(user.space.engine.idle, timeout=PATIENCE):

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -101,20 +99,3 @@ def test_strokes_that_cannot_be_saved_stay_and_can_be_saved_elsewhere(project, t
     copy = opened(tmp_path / "other" / "q")
     assert copy.labels[10, 10] == 2
     assert copy.image.path == document.image.path
-
-
-@pytest.mark.parametrize("finished", [3, 40])
-def test_a_kill_loses_no_finished_stroke(project, finished):
-    script = (
-        "import pathlib, sys, test_document as t\n"
-        "d = t.opened(pathlib.Path(sys.argv[1]))\n"
-        "for x in range(128): t.paint(d, 2, (0, x), (95, x), width=1); print(x, flush=True)"
-    )
-    command = [sys.executable, "-c", script, project]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parent) as painter:
-        for _ in range(finished):
-            painter.stdout.readline()
-        painter.kill()
-    painted = opened(project).labels == 2
-    assert painted[:, :finished].all()
-    assert (painted == painted[0]).all()

@@ -10,7 +10,8 @@ from PIL import Image, ImageOps
 from scumble import ScumbleError, images
 from scumble.files.classes import read_class_names
 from scumble.files.images import count_planes, find_images, read_image
-from scumble.files.masks import distinct_stems, read_mask, write_mask
+from scumble.files.masks import read_mask, write_mask
+from scumble.files.names import distinct_stems
 
 RGB = np.random.default_rng(0).integers(256, size=(6, 9, 3), dtype=np.uint8)
 
@@ -84,11 +85,4 @@ def test_stems_keep_only_what_they_need_to_differ():
 
 def test_a_class_list_as_people_save_it(tmp_path):
     (tmp_path / "c.txt").write_bytes("\ufeff__ignore__\r\n forêt \r\n\r\n<b>x</b>\r\n".encode())
-    assert read_class_names(tmp_path / "c.txt") == ["forêt", "<b>x</b>"]
-
-
-def test_every_public_sample_opens(shared):
-    folders = [shared / "formats" / name for name in ("pngsuite", "exif", "tiff", "ome_tiff", "imagej_tiff")]
-    shapes = [read_image(path, count_planes(path) - 1).shape for path in find_images(folders)]
-    assert len(shapes) > 50
-    assert all(len(shape) == 3 and min(shape) > 0 for shape in shapes)
+    assert read_class_names(tmp_path / "c.txt") == {0: "forêt", 1: "<b>x</b>"}

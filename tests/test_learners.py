@@ -160,8 +160,11 @@ def test_the_command_line_trains_marginals_and_writes_them(project, folder, run)
     )
     assert status == 0
     assert [json.loads(line)["inconsistency"] > 0 for line in out.splitlines()] == [True, True]
-    assert run("parse", project, folder / "images" / "s2.png", "--out", folder / "out", "--probabilities")[0] == 0
-    written, model = tifffile.imread(folder / "out" / "s2_probabilities.tif"), scumble.load(project)
+    assert (
+        run("parse", project, folder / "images" / "s2.png", "--out", folder / "out", "--format", "probabilities")[0]
+        == 0
+    )
+    written, model = tifffile.imread(folder / "out" / "probabilities" / "s2.tif"), scumble.load(project)
     assert (written.transpose(1, 2, 0) == model.probabilities(IMAGES[2])).all()
     assert (model.class_ids[written.argmax(0)] == model.parse(IMAGES[2])).all()
     assert written.sum(0) == pytest.approx(1, abs=1e-5)

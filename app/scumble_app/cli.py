@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from scumble.errors import ScumbleError
+from scumble.formats import FORMATS, USUAL
 from scumble.settings import CHOICES, RIVALS, Settings
 
-COMMANDS = ("open", "demo", "new", "train", "compare", "parse", "evaluate", "export")
+COMMANDS = ("open", "demo", "new", "import", "train", "compare", "parse", "evaluate", "export")
 AS_BEFORE = "as last set in the project"
 ZERO = ("class", "unpainted")
 
@@ -39,11 +40,12 @@ def build_parser() -> Parser:
     command("demo", "open the window on the demo project")
 
     sub = command("new", "make a project", "project")
-    sub.add_argument("--images", nargs="+", type=Path, required=True, metavar="PATH", help="files or folders")
-    sub.add_argument("--labels", type=Path, metavar="DIR", help="masks named like the images; 255 is unpainted")
-    sub.add_argument("--truth", type=Path, metavar="DIR", help="full masks; images with no labels become test images")
+    sub.add_argument("--images", nargs="+", type=Path, default=[], metavar="PATH", help="files or folders")
     sub.add_argument("--classes", type=Path, metavar="FILE", help="one class name a line, in order of id")
-    sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey masks")
+    add_sources(sub)
+    sub = command("import", "add images, labels or truth to a project", "project")
+    sub.add_argument("--images", nargs="+", type=Path, default=[], metavar="PATH", help="files or folders")
+    add_sources(sub)
 
     add_settings(command("train", "learn a model from a project's labels", "project"))
     sub = command("compare", "train several learners on the same cues, and keep the project's model", "project")
@@ -56,16 +58,31 @@ def build_parser() -> Parser:
     sub.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     sub.add_argument("--out", type=Path, required=True, metavar="DIR")
     sub.add_argument("--no-crf", action="store_true", help="let the unaries alone decide")
-    sub.add_argument("--probabilities", action="store_true", help="also write each class's probability, as TIFF")
+    add_formats(sub)
 
     sub = command("evaluate", "score parses against truth", "parse_dir", "truth_dir")
     sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey truth (default: class)")
     sub.add_argument("--json", action="store_true", help="print one JSON object")
 
-    sub = command("export", "write a project's labels or its model", "project")
+    sub = command("export", "write a project's labels, its model or a report", "project")
     sub.add_argument("--labels", type=Path, metavar="DIR")
     sub.add_argument("--model", type=Path, metavar="FILE")
+    sub.add_argument("--report", type=Path, metavar="FILE", help="the latest run, as one HTML page")
+    add_formats(sub)
     return parser
+
+
+def add_sources(sub: Parser) -> None:
+    kinds = "masks named like the images; labelme, COCO or QuPath JSON; an ilastik project"
+    sub.add_argument("--labels", type=Path, metavar="PATH", help=f"a file or folder: {kinds}")
+    sub.add_argument("--truth", type=Path, metavar="PATH", help="the same; images with no labels become test images")
+    sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey masks, and what lies outside drawn shapes")
+    sub.add_argument("--map", nargs="+", default=[], metavar="VALUE=CLASS", help="as in 128=2 ff0000=cell 0=unpainted")
+
+
+def add_formats(sub: Parser) -> None:
+    names = f"any of {', '.join(FORMATS)}; default: {USUAL[0]}"
+    sub.add_argument("--format", nargs="+", choices=FORMATS, default=USUAL, metavar="NAME", help=names)
 
 
 def add_settings(sub: Parser) -> None:

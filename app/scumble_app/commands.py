@@ -13,6 +13,7 @@ from scumble.settings import Settings
 from scumble_app.bars import Bars
 
 if TYPE_CHECKING:
+    from scumble.project.store import Project
     from scumble.training import Step
 
 
@@ -33,30 +34,50 @@ def run_demo(arguments: Namespace) -> int:
 
 def run_new(arguments: Namespace) -> int:
     from scumble.files.classes import read_class_names
-    from scumble.files.images import find_images
-    from scumble.project.exchange import import_labels
     from scumble.project.store import Project
 
-    paths = find_images(arguments.images)
-    names = read_class_names(arguments.classes) if arguments.classes else []
+    names = read_class_names(arguments.classes) if arguments.classes else {}
     project = Project.create(arguments.project)
     try:
-        with project, project.database.transaction(), Bars() as bars:
-            for class_id, name in enumerate(names):
+        with project:
+            for class_id, name in names.items():
                 project.put_class(project.new_class(name, class_id))
-            failures = project.images.add_all(paths, bars)
-            images = len(project.images.all())
-            if not images:
-                raise ScumbleError(" ".join(map(str, failures.values())))
-            if arguments.labels:
-                import_labels(project, arguments.labels, arguments.zero, {path.stem for path in failures})
-            if arguments.truth:
-                import_labels(project, arguments.truth, arguments.zero, {path.stem for path in failures}, truth=True)
-            summary = f"{images} images, {len(project.labels.painted())} painted, {len(project.classes())} classes"
+            return _take_in(project, arguments)
     except BaseException:
         arguments.project.unlink()  # a half-made project would only block the next try
         raise
-    print(f"{arguments.project}: {summary}")
+
+
+def run_import(arguments: Namespace) -> int:
+    from scumble.project.store import Project
+
+    if not (arguments.images or arguments.labels or arguments.truth):
+        raise ScumbleError("Say what to import: --images, --labels or --truth.")
+    with Project(arguments.project) as project:
+        return _take_in(project, arguments)
+
+
+def _take_in(project: "Project", arguments: Namespace) -> int:
+    from scumble.files.images import find_images
+    from scumble.files.legend import parse_legend
+    from scumble.project.importing import Import, Meaning
+
+    # An ilastik project brings its images with it.
+    ilastik = [path for path in arguments.images if path.suffix.lower() == ".ilp"]
+    paths = find_images(path for path in arguments.images if path not in ilastik)
+    meaning = Meaning(arguments.zero, parse_legend(arguments.map))
+    with project.database.transaction(), Bars() as bars:
+        failures = project.images.add_all(paths, bars)
+        if failures and not project.images.all():
+            raise ScumbleError(" ".join(map(str, failures.values())))
+        for source, truth in dict.fromkeys(
+            [*((p, False) for p in (*ilastik, arguments.labels)), (arguments.truth, True)]
+        ):
+            if source:
+                Import(project, source, meaning, {path.stem for path in failures}, bars).save(truth)
+        if not (images := len(project.images.all())):
+            raise ScumbleError("Name the images with --images.")
+    print(f"{project.path}: {images} images, {len(project.labels.painted())} painted, {len(project.classes())} classes")
     return _name_failures(list(failures.values()))
 
 
@@ -114,7 +135,7 @@ def run_parse(arguments: Namespace) -> int:
         workers = stack.enter_context(Workers())
         from scumble.files.images import find_images
         from scumble.files.model import read_model
-        from scumble.project.batch import parse_files
+        from scumble.project.batch import parse_files, parse_outputs
         from scumble.project.database import is_project
         from scumble.project.store import Project
 
@@ -123,7 +144,8 @@ def run_parse(arguments: Namespace) -> int:
         model = project.trained_model() if project else read_model(source)
         paths = find_images(arguments.paths)
         bars = stack.enter_context(Bars())
-        failures = parse_files(model, project, paths, arguments.out, workers, not arguments.no_crf, bars)
+        outputs = parse_outputs(model, arguments.out, arguments.format)
+        failures = parse_files(model, project, paths, outputs, workers, not arguments.no_crf, bars)
     print(f"{arguments.out}: {len(paths) - len(failures)} of {len(paths)} files parsed")
     return _name_failures(failures)
 
@@ -137,17 +159,25 @@ def run_evaluate(arguments: Namespace) -> None:
 
 
 def run_export(arguments: Namespace) -> None:
-    from scumble.project.exchange import export_labels, export_model
+    from scumble.project.exporting import export_labels, export_model, label_outputs
     from scumble.project.store import Project
 
-    if not (arguments.labels or arguments.model):
-        raise ScumbleError("Say what to export: --labels DIR, --model FILE, or both.")
-    with Project(arguments.project) as project:
+    if not (arguments.labels or arguments.model or arguments.report):
+        raise ScumbleError("Say what to export: --labels DIR, --model FILE or --report FILE.")
+    with Project(arguments.project) as project, Bars() as bars:
         if arguments.model:
             export_model(project, arguments.model)
-            print(f"{arguments.model}: model written")
+            bars.print(f"{arguments.model}: model written")
         if arguments.labels:
-            print(f"{arguments.labels}: {len(export_labels(project, arguments.labels))} masks written")
+            count = export_labels(project, label_outputs(project, arguments.labels, arguments.format), bars)
+            bars.print(f"{arguments.labels}: {count} masks written")
+        if arguments.report:
+            from scumble.project.report import write_report
+            from scumble.workers import Workers
+
+            with Workers() as workers:
+                write_report(project, arguments.report, workers, bars)
+            bars.print(f"{arguments.report}: report written")
 
 
 def _name_failures(failures: list[ScumbleError]) -> int:

@@ -99,6 +99,17 @@ class Document:
         ]
         self._do(Edit(changes, {class_id: None}))
 
+    def take(self, edit: Edit) -> None:
+        """Make an edit that was prepared while the user went on working. What they made meanwhile stays."""
+        if edit.classes.keys() & self.classes.keys():
+            raise ScumbleError("A class was added during the import. Nothing was changed: import again.")
+        self.end_stroke()
+        changes = []
+        for change in edit.changes:
+            free = self._read(change.image)[change.box.slices] == UNPAINTED
+            changes.append(change._replace(mask=change.mask & free, values=change.values[free[change.mask]]))
+        self._do(edit._replace(changes=changes))
+
     def undo(self) -> None:
         self._replay(self.undoable, self.redoable)
 

@@ -19,16 +19,18 @@ def projects_folder() -> Path:
 
 def project_for(images: Sequence[Path]) -> Project:
     """The project made earlier for images of this folder, so that their strokes come back, or a new one."""
-    folder = images[0].resolve().parent
+    brings_classes = images[0].suffix.lower() == ".ilp"
+    folder = images[0].resolve() if brings_classes else images[0].resolve().parent
     for number in itertools.count(1):
         path = projects_folder() / f"{folder.name or 'Images'}{f' {number}' if number > 1 else ''}{SUFFIX}"
         if not path.exists():
             break
         with suppress(ScumbleError), Project(path) as project:
             entries = project.images.all()
-            if not entries or entries[0].path.parent == folder:
+            if folder in (project.origin(), entries[0].path.parent if entries else None):
                 return Project(path)
     project = Project.create(path)
-    for _ in range(2):
+    project.put_origin(folder)
+    for _ in range(0 if brings_classes else 2):
         project.put_class(project.new_class())
     return project

@@ -2,23 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from scumble.arrays import Array, Labels, Mask
+from scumble.arrays import Array, Labels
 from scumble.features.tile import Tile
-from scumble.tiling import Box
+from scumble.tiling import Box, Region
 from scumble_app.brush import Point
 
 SMART_REACH = 3  # brush widths that the smart brush may spread
 SMART_BOUNDS = (16, 96)  # pixels
-
-
-class Region(NamedTuple):
-    box: Box
-    mask: Mask
 
 
 def connected(layer: Labels, y: int, x: int) -> Region:

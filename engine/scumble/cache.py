@@ -3,17 +3,22 @@
 import functools
 import hashlib
 import os
+import shutil
+import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import platformdirs
+import psutil
 
 from scumble.arrays import Array
 from scumble.files.atomic import replacing
 
 LIMIT = 4 << 30  # bytes
+ABANDONED = 86_400  # seconds
 
 
 def folder() -> Path:
@@ -50,3 +55,13 @@ def _prune(features: Path, limit: int, changed: int) -> None:
         limit -= entry.stat().st_size
         if limit < 0:
             Path(entry).unlink()
+
+
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    """A folder for one job. Those that killed processes left behind go now."""
+    for old in Path(tempfile.gettempdir()).glob("scumble-lessons-*"):
+        with suppress(OSError, ValueError):
+            # The age guards the jobs of another container, whose processes cannot be seen from here.
+            if not psutil.pid_exists(int(old.name.split("-")[2])) and time.time() - old.stat().st_mtime > ABANDONED:
+                shutil.rmtree(old)
+    return tempfile.TemporaryDirectory(prefix=f"scumble-lessons-{os.getpid()}-", ignore_cleanup_errors=True)

@@ -1,11 +1,12 @@
 """Raw pixels as a picture for the screen. Nothing here touches what the model sees."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scumble.arrays import Array
+from scumble.arrays import Array, Labels
 from scumble.features.exposure import own_levels
 from scumble.palette import FIRST, colour_table
 from scumble.progress import Report, counted, silent
@@ -53,3 +54,11 @@ def picture_of(image: Array, display: Display = PLAIN, report: Report = silent) 
         mixed = shares.reshape(-1, channels) @ (255 * tints) + np.float32(0.5)
         picture[box.slices] = mixed.clip(0, 255).reshape(*box.shape, 3)
     return picture
+
+
+def overlay(picture: Picture, labels: Labels, colours: Mapping[int, str]) -> Picture:
+    table, result = colour_table(colours), picture.copy()
+    for box in tiles(labels.shape, 1024):
+        paint = table[labels[box.slices]]
+        np.copyto(result[box.slices], picture[box.slices] // 2 + paint[..., :3] // 2, where=paint[..., 3:] > 0)
+    return result

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import Array, Floats, Ints
+from scumble.arrays import UNPAINTED, Array, Floats, Ints
 
 CHUNK = 1 << 22
 BINS = 64
@@ -31,6 +31,11 @@ def areas(labels: Array) -> Ints:
     flat = labels.ravel()
     parts = (np.bincount(flat[start : start + CHUNK], minlength=256) for start in range(0, len(flat), CHUNK))
     return sum(parts, np.zeros(256, np.int64))
+
+
+def present(labels: Array) -> list[int]:
+    """The class ids that occur."""
+    return [int(class_id) for class_id in np.flatnonzero(areas(labels)[:UNPAINTED])]
 
 
 def by_class(counts: Array) -> tuple[Floats, Floats]:

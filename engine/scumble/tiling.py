@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scumble.arrays import Array, Ints
+from scumble.arrays import Array, Ints, Mask
 
 GRID = 8  # tiles start on this grid, so that the filters' pyramid is the same in every tile
 MARGIN = 48  # context round a tile: the reach of the widest filter
@@ -61,6 +61,11 @@ class Box(NamedTuple):
 
     def holds(self, ys: Ints, xs: Ints) -> Array:
         return (ys >= self.top) & (ys < self.bottom) & (xs >= self.left) & (xs < self.right)
+
+
+class Region(NamedTuple):
+    box: Box
+    mask: Mask
 
 
 def whole(shape: tuple[int, ...]) -> Box:

@@ -2,7 +2,6 @@
 
 import copy
 import itertools
-import tempfile
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -63,7 +62,7 @@ def compare_steps(
     for settings in rivals:
         started = time.perf_counter() - spent
         model = replace(groundwork.model, schedule=marginal.parsing_schedule(settings) if settings.marginal else None)
-        with tempfile.TemporaryDirectory(prefix="scumble-", ignore_cleanup_errors=True) as scratch:
+        with cache.scratch() as scratch:
             lessons = prepare_lessons(
                 model, groundwork, settings, Path(scratch), copy.deepcopy(generator), workers, report
             )

@@ -45,10 +45,15 @@ MENUS: dict[str, list[dict[str, Entry]]] = {
             "save_as": Entry("&Save project as\u2026", ("Ctrl+Shift+S",)),
         },
         {
+            "import_file": Entry("Import labels from a file\u2026", tip="A mask, labelme, COCO, QuPath or ilastik."),
+            "import_folder": Entry("Import labels from a folder\u2026"),
+        },
+        {
             "parse_folder": Entry("&Parse a folder\u2026", ("Ctrl+B",), "folder"),
             "export_parses": Entry("&Export parses\u2026", ("Ctrl+E",), "export"),
             "export_labels": Entry("Export &labels\u2026"),
             "export_model": Entry("Export &model\u2026"),
+            "export_report": Entry("Export a &report\u2026"),
         },
         {"quit": Entry("&Quit", ("Ctrl+Q",))},
     ],

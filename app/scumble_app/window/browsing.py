@@ -1,18 +1,16 @@
 """Adding, choosing and showing images."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, QObject, QSignalBlocker, Signal
 
 from scumble.arrays import Array, Labels
+from scumble.display import Picture, picture_of
 from scumble.errors import ScumbleError, Stopped
 from scumble.files.images import plane_axes
-from scumble.files.masks import AmbiguousZero
 from scumble.project.catalogue import ImageEntry
-from scumble.project.exchange import import_labels
-from scumble_app.display import Picture, picture_of
 from scumble_app.window import dialogs
 from scumble_app.window.loader import Loader
 
@@ -45,7 +43,6 @@ class Browsing(QObject):
             "add_images": lambda: self.add_images(dialogs.choose_images(self._panels)),
             "remove_image": self._remove,
             "test_image": self._mark_test,
-            "import_truth": lambda: self._import_truth(dialogs.choose_folder(self._panels, "The folder of masks")),
             "previous_image": lambda: self._go_to_row(self._row() - 1),
             "next_image": lambda: self._go_to_row(self._row() + 1),
             "previous_plane": lambda: self._go_to_plane(self._plane() - 1),
@@ -76,6 +73,9 @@ class Browsing(QObject):
             tell = self._space.tell
             self._adder.run(lambda: failures.update(images.add_all(paths[:1])), lambda _: self.list_images(), tell)
             self._adder.run(lambda: failures.update(images.add_all(paths[1:], report)), added, tell)
+
+    def after_adding(self, callback: Callable[[], object]) -> None:
+        self._adder.run(lambda: None, lambda _: callback(), self._space.tell)
 
     def list_images(self) -> None:
         document, row = self._document, max(self._row(), 0)
@@ -183,31 +183,10 @@ class Browsing(QObject):
             self._space.edit(self._document.project.images.mark_test, image, image.id not in self.tests)
             self.rescore()
 
-    def _import_truth(self, folder: Path | None, zero: str | None = None) -> None:
-        def job(*_: object) -> bool:
-            try:
-                import_labels(self._document.project, Path(folder or ""), zero, truth=True)
-            except AmbiguousZero:
-                return False
-            return True
-
-        def done(imported: bool) -> None:
-            if imported:
-                self._document.find_classes()
-                self.rescore()
-                return
-            answers = {"class": "A class: the first one", "unpainted": "No class: unknown pixels"}
-            answer = dialogs.choose_one(self._panels, "What does 0 mean in these masks?", list(answers.values()))
-            if answer is not None:
-                self._import_truth(folder, list(answers)[answer])
-
-        if folder and self._space.all_saved():
-            self._space.engine.run(job, done)
-
     def _refresh(self) -> None:
         document, project = self._document, self._document.project
         self.tests = project.images.tests()
         marks = {"painted": project.labels.painted(), "truth": project.truth.painted(), "test": self.tests}
         self._rows.set_marks(marks, {each.id: each.colour for each in document.classes.values() if not each.hidden})
-        self._space.enable(remove_image=document.image, test_image=document.image, import_truth=document.image)
+        self._space.enable(remove_image=document.image, test_image=document.image)
         self._space.action["test_image"].setChecked(bool(document.image and document.image.id in self.tests))

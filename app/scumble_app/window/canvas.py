@@ -15,9 +15,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from scumble.display import Picture
 from scumble.tiling import Box
 from scumble_app.brush import Point
-from scumble_app.display import Picture
 from scumble_app.window.pictures import Coat, draw
 from scumble_app.window.viewport import ZOOM_STEP, Viewport
 

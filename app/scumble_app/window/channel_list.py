@@ -5,7 +5,7 @@ from collections.abc import Container
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from scumble_app.display import channel_names
+from scumble.display import channel_names
 from scumble_app.window.widgets import having
 
 

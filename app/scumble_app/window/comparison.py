@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from scumble.arrays import Labels
+from scumble.display import Picture
 from scumble.history import Iteration
 from scumble.palette import FIRST
 from scumble.settings import RIVALS, Settings
-from scumble_app.display import Picture
 from scumble_app.window.canvas import Canvas, Stage
 from scumble_app.window.charts import Chart, pen
 from scumble_app.window.pictures import Coat

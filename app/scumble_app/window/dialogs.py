@@ -4,11 +4,24 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QGridLayout,
+    QInputDialog,
+    QLabel,
+    QMessageBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from scumble.files.images import SUFFIXES
+from scumble.formats import FORMATS, LABEL_SUFFIXES, USUAL
 from scumble.project.store import SUFFIX
 from scumble_app.places import projects_folder
+from scumble_app.window import preferences
 from scumble_app.window.widgets import having
 
 PROJECTS = f"Scumble projects (*{SUFFIX})"
@@ -42,6 +55,26 @@ def choose_one(parent: QWidget, question: str, answers: list[str]) -> int | None
     return numbered.index(answer) if chosen else None
 
 
+def choose_formats(parent: QWidget, names: Iterable[str]) -> list[str]:
+    """Empty if the user cancels. The last choice is offered again."""
+    dialog = having(QDialog(parent), windowTitle="What to write")
+    layout, last = QVBoxLayout(dialog), preferences.words("formats") or USUAL
+    boxes = {name: having(QCheckBox(FORMATS[name]), checked=name in last) for name in names}
+    for widget in (*boxes.values(), answer_buttons(dialog)):
+        layout.addWidget(widget)
+    chosen = [name for name, box in boxes.items() if box.isChecked()] if dialog.exec() else []
+    dialog.deleteLater()
+    preferences.remember("formats", chosen or list(last))
+    return chosen
+
+
+def answer_buttons(dialog: QDialog) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
 def show_shortcuts(parent: QWidget, sheet: dict[str, str]) -> None:
     dialog = having(QDialog(parent), windowTitle="Keys and mouse")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -59,13 +92,19 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
-def choose_model_file(parent: QWidget, project: Path) -> Path | None:
-    name, _ = QFileDialog.getSaveFileName(parent, "Export model", str(project.with_suffix(".model")))
+def choose_labels(parent: QWidget) -> Path | None:
+    patterns = " ".join(f"*{suffix}" for suffix in (*LABEL_SUFFIXES, *SUFFIXES))
+    name, _ = QFileDialog.getOpenFileName(parent, "Import labels", "", f"Labels ({patterns})")
+    return Path(name) if name else None
+
+
+def choose_new_file(parent: QWidget, title: str, proposal: Path) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(proposal))
     return Path(name) if name else None
 
 
 def choose_images(parent: QWidget) -> list[Path]:
-    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".ilp"))
     names, _ = QFileDialog.getOpenFileNames(parent, "Choose images", "", f"Images ({patterns});;All files (*)")
     return [Path(name) for name in names]
 

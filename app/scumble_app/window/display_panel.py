@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLabel, QPushButton, QSlider, QWidget
 
-from scumble_app.display import Display
+from scumble.display import Display
 from scumble_app.window.channel_list import ChannelList
 from scumble_app.window.widgets import having
 

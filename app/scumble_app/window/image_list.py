@@ -7,8 +7,8 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from scumble.arrays import Array, Labels
+from scumble.display import Picture, picture_of
 from scumble.project.catalogue import ImageEntry, by_file
-from scumble_app.display import Picture, picture_of
 from scumble_app.window.loader import Loader
 from scumble_app.window.pictures import argb_table, to_qimage
 from scumble_app.window.theme import untinted

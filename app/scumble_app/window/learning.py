@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from scumble.arrays import Floats
 from scumble.history import Iteration, Run
+from scumble.project.runs import KEPT_IN_VIEW
 from scumble.settings import Settings
-from scumble_app.window.plots import RUNS
 from scumble_app.window.settings_dialog import SettingsDialog
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Learning(QObject):
         self._space.enable(stop=True)
 
     def _read_runs(self) -> None:
-        self.runs = self._document.project.runs.recent(RUNS)
+        self.runs = self._document.project.runs.recent(KEPT_IN_VIEW)
         self._panels.plots.show_runs(self.runs)
 
     def _adopted(self, model: "Model", live: bool) -> None:

@@ -53,7 +53,9 @@ class MainWindow(QMainWindow):
             document.project.close()
             return
         self._close_project()
-        self._show(document).browsing.add_images(images)
+        # An ilastik project that was opened before has been worked on since, and erased strokes must not return.
+        again = bool(document.images)
+        self._show(document).take_files([path for path in images if not (again and path.suffix.lower() == ".ilp")])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._may_leave())
@@ -68,7 +70,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         workspace = None if _names_project(paths) else self.workspace
-        self._guarded(lambda: workspace.browsing.add_images(find_images(paths)) if workspace else self.open(paths))
+        self._guarded(lambda: workspace.take_files(find_images(paths)) if workspace else self.open(paths))
 
     def _perform(self, name: str) -> None:
         commands: dict[str, Callable[[], object]] = {

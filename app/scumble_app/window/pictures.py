@@ -12,8 +12,8 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from scumble.arrays import UNPAINTED, Array, Labels
+from scumble.display import Picture
 from scumble.palette import colour_table
-from scumble_app.display import Picture
 from scumble_app.window.viewport import Viewport
 
 LONGEST = 32_000  # pixels along a side that OpenCV can warp

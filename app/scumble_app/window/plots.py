@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 
 from scumble.arrays import Floats
 from scumble.history import Iteration, Run
+from scumble.project.runs import KEPT_IN_VIEW
 from scumble.settings import Settings
 from scumble_app.window.charts import Chart, pen
 
@@ -19,7 +20,6 @@ PLOTS: dict[str, list[tuple[str, str | None, str]]] = {
     "Step size": [("step", None, "#cc79a7")],
     "Inconsistency per pixel": [("inconsistency", None, "#d55e00")],
 }
-RUNS = 4  # shown together; the earlier ones are fainter
 
 
 class Plots(Chart):
@@ -36,7 +36,7 @@ class Plots(Chart):
             for field, name, colour in curves:
                 style = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colour}
                 self.curves[field] = [plot.plot(name=name, pen=pen(colour, width=2), antialias=True, **style)]
-                for age in range(1, RUNS):
+                for age in range(1, KEPT_IN_VIEW):
                     faded = QColor(colour)
                     faded.setAlphaF(0.55 / age)
                     self.curves[field].append(plot.plot(pen=pen(faded), antialias=True))
@@ -52,7 +52,7 @@ class Plots(Chart):
         histories = [
             r.iterations for r in runs if (r.settings.marginal, r.settings.raw) == (latest.marginal, latest.raw)
         ]
-        histories += [[]] * (RUNS - len(histories))
+        histories += [[]] * (KEPT_IN_VIEW - len(histories))
         last = max(6, *map(len, histories)) - 1
         for plot, (title, curves) in zip(self.plots, PLOTS.items(), strict=True):
             values = []

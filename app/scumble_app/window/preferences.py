@@ -27,9 +27,13 @@ def flag(name: str) -> bool:
     return bool(_settings().value(name, False, bool))
 
 
+def words(name: str) -> list[str]:
+    value = _settings().value(name, [], list)
+    return value if isinstance(value, list) else []
+
+
 def recent_projects() -> list[Path]:
-    names = _settings().value("recent", [], list)
-    return [Path(name) for name in (names if isinstance(names, list) else []) if Path(name).is_file()]
+    return [Path(name) for name in words("recent") if Path(name).is_file()]
 
 
 def remember_project(path: Path) -> None:

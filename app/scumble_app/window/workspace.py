@@ -1,11 +1,14 @@
 """An open project in the window: the document, the engine thread, the widgets, and the parts that join them."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
 from PySide6.QtGui import QAction
 
 from scumble.errors import ScumbleError
+from scumble.formats import LABEL_SUFFIXES
 from scumble.workers import Workers
 from scumble_app.document import Document
 from scumble_app.window import dialogs
@@ -15,6 +18,7 @@ from scumble_app.window.comparing import Comparing
 from scumble_app.window.engine import Engine
 from scumble_app.window.exporting import Exporting
 from scumble_app.window.image_list import ImageRows
+from scumble_app.window.importing import Importing
 from scumble_app.window.inspecting import Inspecting
 from scumble_app.window.learning import Learning
 from scumble_app.window.painting import Painting
@@ -44,6 +48,7 @@ class Workspace(QObject):
         self.viewing: Viewing = Viewing(self)
         self.inspecting: Inspecting = Inspecting(self)
         self.exporting: Exporting = Exporting(self)
+        self.importing: Importing = Importing(self)
         self.comparing: Comparing = Comparing(self)
         self.engine.noted.connect(self.panels.show_notice)
         self.engine.failed.connect(self.tell)
@@ -59,6 +64,7 @@ class Workspace(QObject):
             self.viewing,
             self.inspecting,
             self.exporting,
+            self.importing,
             self.comparing,
         )
         commands = {name: command for part in parts for name, command in part.commands().items()}
@@ -88,6 +94,13 @@ class Workspace(QObject):
                 self.tell(f"{error} {UNSAVED}" if self.document.unsaved else str(error))
         self._warned = bool(self.document.unsaved)
         self.changed.emit()
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        """Images, and annotations for those that are here already or that bring their own."""
+        self.browsing.add_images([path for path in paths if path.suffix.lower() not in LABEL_SUFFIXES])
+        for path in paths:
+            if path.suffix.lower() in LABEL_SUFFIXES:
+                self.browsing.after_adding(functools.partial(self.importing.take, path))
 
     def all_saved(self) -> bool:
         """For work that reads the labels from the file."""

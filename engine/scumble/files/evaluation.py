@@ -7,7 +7,8 @@ import numpy as np
 from scumble.arrays import UNPAINTED
 from scumble.errors import ScumbleError
 from scumble.files.images import count_planes, find_images
-from scumble.files.masks import grey_meaning, read_mask
+from scumble.files.legend import complete
+from scumble.files.masks import read_mask
 from scumble.scores import Scores, confusion, summarise
 
 
@@ -28,7 +29,8 @@ def evaluate(parse_folder: Path, truth_folder: Path, zero: str | None = None) ->
                 raise ScumbleError(f"{path} and {parse_path} differ in size.")
             (counts if indexed else grey)[:] += confusion(truth, parse)
     values = set(np.flatnonzero(grey.sum(1)).tolist())
-    np.add.at(counts, grey_meaning(values, truth_folder, zero or "class"), grey)
+    for value, class_id in complete(values, truth_folder, zero or "class", {}).items():
+        counts[int(class_id)] += grey[value]
     counts[UNPAINTED] = 0
     scores = summarise(counts)
     if scores is None:

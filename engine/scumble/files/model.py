@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from scumble.model import Model
 from scumble.settings import CHOICES
 from scumble.unary.cues import Cues
 from scumble.unary.forest import Forest
+from scumble.unary.head import HEADS
 
 FORMAT = 2  # 1 lacks the fields that are read with a default
 FOREST_TYPES = ["uint32", "uint32", "float32", "uint32", "float32"]
@@ -99,7 +101,7 @@ def decode_model(data: bytes, name: str) -> Model:
         )
         if not (intact and _consistent(model)):
             raise ValueError("the arrays do not fit together")
-    except (SafetensorError, KeyError, ValueError, TypeError, AttributeError) as error:
+    except (SafetensorError, KeyError, ValueError, TypeError, AttributeError, OverflowError, IndexError) as error:
         raise ScumbleError(f"{name} is not a Scumble project or model, or it is damaged.") from error
     return model
 
@@ -117,7 +119,12 @@ def _consistent(model: Model) -> bool:
     bank, schedule = model.cues.bank, model.schedule
     if bank.name not in CHOICES["features"][1:] or (bank.name in RAW and len(used) not in (1, 3)):
         return False
-    if schedule and not (schedule.inference in RHOS and schedule.iterations in range(101) and schedule.tolerance >= 0):
+    if schedule and not (
+        schedule.inference in RHOS
+        and type(schedule.iterations) is int
+        and 0 <= schedule.iterations <= 100
+        and schedule.tolerance >= 0
+    ):
         return False
     shapes = (
         model.class_ids.shape == (classes,)
@@ -138,5 +145,14 @@ def _consistent(model: Model) -> bool:
         and forest.feature.max() < bank.size(len(used))
         and np.isfinite(model.weights).all()
         and (schedule or (model.weights >= 0).all())
+        and all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in model.colours.values())
+        and {*model.names, *model.colours} <= set(range(UNPAINTED))
+        and (np.diff(model.class_ids.astype(int), append=UNPAINTED) > 0).all()
+        and all(0 < value < np.inf for value in (*model.contrast, *model.intake.exposure.levels[:, 1]))
+        and all(np.isfinite(a).all() for a in (model.cues.head, model.cues.forest_weight, forest.shares, bank.textons))
+        and all(np.isfinite(a).all() for a in vars(model.intake.exposure).values())
+        and (forest.shares >= 0).all()
+        and model.cues.head.dtype == bank.textons.dtype == np.float32
+        and len(model.cues.head_weights) in (0, len(HEADS) * len(model.cues.head))
         and set(used) <= set(range(channels))
     )

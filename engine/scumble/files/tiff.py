@@ -12,14 +12,10 @@ from scumble.arrays import Array
 from scumble.errors import ScumbleError
 from scumble.images import check_size
 
+SOFTWARE = "Scumble"
 WITHIN_PLANE = "YXCS"  # every other axis, such as Z or T, counts planes
 
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # what matters is raised as well
-
-
-def count_planes(path: Path) -> int:
-    with tifffile.TiffFile(path) as file:
-        return sum(math.prod(_outer(series)) for series in _series(file))
 
 
 def plane_axes(path: Path) -> list[tuple[str, int]]:
@@ -27,7 +23,7 @@ def plane_axes(path: Path) -> list[tuple[str, int]]:
     with tifffile.TiffFile(path) as file:
         first, *others = _series(file)
         if others:
-            return [("Plane", count_planes(path))]
+            return [("Plane", sum(math.prod(_outer(series)) for series in (first, *others)))]
         outer = [(axis, size) for axis, size in zip(first.axes, first.shape, strict=True) if axis not in WITHIN_PLANE]
         return [(axis if axis in "ZT" else "Plane", size) for axis, size in outer if size > 1]
 
@@ -42,6 +38,13 @@ def read_plane(path: Path, plane: int, indices: bool = False) -> tuple[Array, in
                 return pixels if indices else _interpret(pixels, page), int(page.tags.valueof("Orientation", 1))
             plane -= math.prod(_outer(series))
     raise ScumbleError(f"{path} has fewer planes than expected.")
+
+
+def has_palette(path: Path) -> bool:
+    """ImageJ's palettes only tint measured values, so there it takes the mark that Scumble leaves."""
+    with tifffile.TiffFile(path) as file:
+        page = file.series[0].keyframe
+        return page.colormap is not None and (not file.is_imagej or page.software == SOFTWARE)
 
 
 def _series(file: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:

@@ -1,32 +1,40 @@
 """Parsing many files into a folder."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+
 from scumble import cache
-from scumble.arrays import Labels
 from scumble.errors import ScumbleError, Stopped
 from scumble.features.weights import network_file
 from scumble.files.images import count_planes, read_image
-from scumble.files.masks import distinct_stems, mask_path, refuse_overwriting, write_mask
+from scumble.files.names import distinct_stems, refuse_overwriting
+from scumble.formats import USUAL
 from scumble.model import Model
 from scumble.parsing import parse_image
 from scumble.progress import Report, counted, silent
 from scumble.project.catalogue import content_hash
+from scumble.project.outputs import Outputs, Plane
 from scumble.project.store import Project
 from scumble.workers import Workers
 
 LARGE = 4_000_000  # pixels from which one image keeps all the workers busy by itself
 
 
+def parse_outputs(model: Model, folder: Path, formats: Collection[str] = USUAL) -> Outputs:
+    unnamed = {class_id: f"Class {class_id}" for class_id in model.class_ids.tolist()}
+    return Outputs(folder, formats, unnamed | model.names, model.colours)
+
+
 def parse_files(
     model: Model,
     project: Project | None,
     paths: Sequence[Path],
-    folder: Path,
+    outputs: Outputs,
     workers: Workers,
     crf: bool = True,
     report: Report = silent,
@@ -35,9 +43,10 @@ def parse_files(
 
     Where a file is one of the project's own images, painted pixels keep their class.
     """
-    stems = [folder / stem for stem in distinct_stems(paths)]
+    stems = distinct_stems(paths)
     entries = project.images.all() if project else []
-    refuse_overwriting([mask_path(s, n) for s in stems for n in (1, 2)], [*paths, *(e.path for e in entries)])
+    refuse_overwriting(outputs.paths(stems), [*paths, *(project.files() if project else ())])
+    classes = len(model.class_ids) * ("probabilities" in outputs.formats)
     painted = project.labels.painted() - project.images.tests() if project else set()
     own = {(entry.hash, entry.plane): entry for entry in entries if entry.id in painted}
     if len(model.cues.head):
@@ -50,7 +59,7 @@ def parse_files(
             raise Stopped
         report(*((stage, done, total) if len(paths) == 1 else ("Files", len(outcomes), len(paths))))
 
-    def planes(path: Path, count: int) -> Iterator[Labels]:
+    def planes(path: Path, count: int) -> Iterator[Plane]:
         for plane in range(count):
             entry = own.get((content_hash(path), plane)) if own else None
             labels = project.labels.read(entry) if project and entry else None
@@ -60,16 +69,25 @@ def parse_files(
                 image = read_image(path, plane)
                 if image[..., 0].size < LARGE:
                     turn.close()
+                shares = np.empty((classes, *image.shape[:2]), np.float32) if classes else None
                 parse = parse_image(
-                    model, image, labels, workers, crf=crf, store=bool(entry), report=within_image, name=path.name
+                    model,
+                    image,
+                    labels,
+                    workers,
+                    crf=crf,
+                    store=bool(entry),
+                    report=within_image,
+                    name=path.name,
+                    probabilities=shares,
                 )
                 del image
-            yield parse
+            yield parse, shares
 
-    def parse_file(path: Path, stem: Path) -> ScumbleError | None:
+    def parse_file(path: Path, stem: str) -> ScumbleError | None:
         try:
             count = count_planes(path)
-            write_mask(stem, planes(path, count), count, model.colours)
+            outputs.write(path, stem, path.suffix, planes(path, count), count, classes)
         except ScumbleError as error:
             return error
         return None
@@ -80,5 +98,6 @@ def parse_files(
     finally:
         over.set()
         threads.shutdown(wait=False, cancel_futures=True)
+    outputs.finish(stems)
     cache.prune()
     return [error for error in outcomes if error]

@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 from scumble.arrays import Array
 from scumble.errors import ScumbleError
 from scumble.files.images import SUFFIXES, count_planes, read_image, reading
+from scumble.files.names import distinct_stems
 from scumble.progress import Report, counted, silent
 from scumble.project.database import Database, StorageError
 
@@ -118,7 +119,7 @@ class Catalogue:
         if _holds(image.path, image.hash):
             return image.path
         (recorded,) = self._database.rows("SELECT path FROM images WHERE id = ?", image.id)[0]
-        (origin,) = self._database.rows("SELECT value FROM facts WHERE name = 'folder'")[0]
+        (origin,) = self._database.rows("SELECT ifnull(max(value), '') FROM facts WHERE name = 'folder'")[0]
         for path in (self._folder / recorded, Path(os.path.normpath(Path(origin) / recorded))):
             if _holds(path, image.hash):
                 return path
@@ -147,6 +148,12 @@ class Catalogue:
 def by_file(images: Sequence[ImageEntry]) -> list[list[ImageEntry]]:
     """Each file's planes."""
     return [list(planes) for _, planes in groupby(images, lambda image: (image.path, image.hash))]
+
+
+def by_stem(images: Sequence[ImageEntry]) -> dict[str, list[ImageEntry]]:
+    """Each file's planes, under the name that its exports have."""
+    files = by_file(images)
+    return dict(zip(distinct_stems([planes[0].path for planes in files]), files, strict=True))
 
 
 def content_hash(path: Path) -> str:

@@ -3,11 +3,12 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from scumble.errors import ScumbleError
+from scumble.project.soundness import sound
 
 APPLICATION = 0x53434D42  # "SCMB"
 MAGIC = b"SQLite format 3\0"
@@ -62,11 +63,17 @@ def is_project(path: Path) -> bool:
 
 
 def blank_project() -> bytes:
+    with _blank(FORMAT) as connection:
+        return connection.serialize()
+
+
+def _blank(version: int) -> closing[sqlite3.Connection]:
     connection = sqlite3.connect(":memory:")
-    connection.executescript(f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = 1; {SCHEMA}")
-    data = connection.serialize()
-    connection.close()
-    return data
+    later = "; ".join(statement for statements in MIGRATIONS[: version - 1] for statement in statements)
+    connection.executescript(
+        f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {version}; {SCHEMA} {later}"
+    )
+    return closing(connection)
 
 
 class Database:
@@ -84,7 +91,10 @@ class Database:
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         try:
             self._check()
-            self._migrate()
+            try:
+                self._migrate()
+            except StorageError:
+                self._migrate_a_copy()
         except StorageError:
             self.close()
             raise
@@ -94,8 +104,10 @@ class Database:
             raise StorageError(f"{self.path} is not a Scumble project.")
         if self._format() > FORMAT:
             raise StorageError(f"{self.path} was made by a newer Scumble. Update Scumble to open it.")
-        if self.rows("PRAGMA quick_check(1)") != [("ok",)] or self._format() < 1:
-            raise StorageError(f"{self.path} is damaged.")
+        with _blank(max(self._format(), 1)) as blank:
+            whole = self._format() >= 1 and self.rows("PRAGMA quick_check(1)") == [("ok",)]
+            if not (whole and sound(self.rows, lambda query: blank.execute(query).fetchall())):
+                raise StorageError(f"{self.path} is damaged.")
 
     def _format(self) -> int:
         return int(self.rows("PRAGMA user_version")[0][0])
@@ -107,6 +119,24 @@ class Database:
                     for statement in statements:
                         self.rows(statement)
                 self.rows(f"PRAGMA user_version = {FORMAT}")
+
+    def _migrate_a_copy(self) -> None:
+        """An older project that cannot be written to still opens, and refuses changes as any such project does."""
+        with self._guarded(), closing(self._connection) as stored:
+            self._connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            stored.backup(self._connection)
+        self._migrate()
+        self.rows("PRAGMA query_only = 1")
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """For turning stored text into objects."""
+        try:
+            yield
+        except StorageError:
+            raise
+        except (ScumbleError, ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+            raise StorageError(f"{self.path} is damaged: its settings or runs cannot be read.") from error
 
     def rows(self, statement: str, *values: object) -> list[Any]:
         with self._guarded():
@@ -140,5 +170,5 @@ class Database:
         with self._lock:
             try:
                 yield
-            except sqlite3.Error as error:
+            except (sqlite3.Error, UnicodeError, OverflowError) as error:
                 raise StorageError(f"Cannot use {self.path}: {error}.") from error

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from scumble.model import Model
     from scumble.training import Step
 
+KEPT_IN_VIEW = 4  # runs that the plots show together
+
 
 class RunStore:
     def __init__(self, database: Database) -> None:
@@ -42,10 +44,15 @@ class RunStore:
         runs = []
         for run, settings, class_ids, revision, best in self._database.rows(f"{query} ORDER BY id DESC LIMIT ?", count):
             rows = self._database.rows("SELECT * FROM iterations WHERE run = ? ORDER BY iteration", run)
-            iterations = [
-                Iteration._make(np.array(json.loads(v)) if isinstance(v, str) else v for v in row[1:]) for row in rows
-            ]
-            runs.append(Run(Settings(**json.loads(settings)), json.loads(class_ids), revision, best, iterations))
+            with self._database.decoding():
+                fields = (
+                    [np.array(json.loads(v), float) if isinstance(v, str) else v for v in row[1:]] for row in rows
+                )
+                ids = list(bytes(json.loads(class_ids)[:255]))
+                runs.append(
+                    Run(Settings(**json.loads(settings)), ids, revision, best, list(map(Iteration._make, fields)))
+                )
+                _check(runs[-1])
         return runs
 
     def model(self) -> "Model | None":
@@ -57,5 +64,14 @@ class RunStore:
             from scumble.files.model import decode_model
 
             model = decode_model(data, str(self._database.path))
-            return replace(model, weights=np.array(json.loads(weights), float).reshape(model.weights.shape))
+            with self._database.decoding():
+                return replace(model, weights=np.array(json.loads(weights), float).reshape(model.weights.shape))
         return None
+
+
+def _check(run: Run) -> None:
+    for number, each in enumerate(run.iterations):
+        fits = each.iteration == number and each.confusion.shape in ((1, 0), (len(run.class_ids),) * 2)
+        weights = np.isfinite(each.weights).all() and (run.settings.marginal or (each.weights >= 0).all())
+        if not (fits and weights and (not each.roc.size or each.roc.shape[:2] == (len(run.class_ids), 2))):
+            raise ValueError("an iteration does not fit its run")

@@ -16,7 +16,7 @@ from scumble.progress import Report, silent
 from scumble.project.catalogue import Catalogue, ImageEntry
 from scumble.project.database import Database, blank_project
 from scumble.project.labels import LabelStore
-from scumble.project.runs import RunStore
+from scumble.project.runs import KEPT_IN_VIEW, RunStore
 from scumble.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,6 +43,12 @@ class Project:
         self.labels = LabelStore(self.database, "labels")
         self.truth = LabelStore(self.database, "truth")
         self.runs = RunStore(self.database)
+        try:
+            self.settings()
+            self.runs.recent(KEPT_IN_VIEW)
+        except ScumbleError:
+            self.close()
+            raise
 
     @classmethod
     def create(cls, path: Path, source: "Project | None" = None) -> Self:
@@ -63,6 +69,10 @@ class Project:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def files(self) -> list[Path]:
+        """Those that no export may replace."""
+        return [self.path, *{image.path for image in self.images.all(removed_too=True)}]
 
     def classes(self) -> list[LabelClass]:
         rows = self.database.rows("SELECT * FROM classes ORDER BY id")
@@ -88,10 +98,19 @@ class Project:
         self.database.rows("DELETE FROM classes WHERE id = ?", class_id)
 
     def settings(self) -> Settings:
-        return Settings(**json.loads(self.database.rows("SELECT value FROM facts WHERE name = 'settings'")[0][0]))
+        with self.database.decoding():
+            return Settings(**json.loads(self.database.rows("SELECT value FROM facts WHERE name = 'settings'")[0][0]))
 
     def put_settings(self, settings: Settings) -> None:
         self.database.rows("REPLACE INTO facts VALUES ('settings', ?)", json.dumps(asdict(settings)))
+
+    def origin(self) -> Path | None:
+        """The folder or ilastik project that the window made this project for."""
+        rows = self.database.rows("SELECT value FROM facts WHERE name = 'origin'")
+        return Path(str(rows[0][0])) if rows else None
+
+    def put_origin(self, path: Path) -> None:
+        self.database.rows("REPLACE INTO facts VALUES ('origin', ?)", str(path))
 
     def examples(self) -> list[Example]:
         """The painted images other than test images, with their labels as they are now."""

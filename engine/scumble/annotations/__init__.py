@@ -1,0 +1,1 @@
+"""Labels as other programs keep them: shapes with class names."""
