@@ -58,7 +58,7 @@ class Comparison(QDialog):
         column_of_all.addLayout(row)
         column_of_all.addWidget(self.note)
         column_of_all.addWidget(self.chart)
-        column_of_all.addLayout(self._grid, 1)
+        column_of_all.addWidget(having(QWidget(), layout=self._grid), 1)
         self.resize(1200, 690)
         self.set_running(False)
 
@@ -79,7 +79,7 @@ class Comparison(QDialog):
             self._grid.setColumnStretch(place, 0)
         scored = "; ".join(f"{each.name} on training strokes" for each in rivals if each.raw)
         self.note.setText(
-            f"Accuracy is on held-out strokes{'; ' * bool(scored)}{scored}. The parses do not see the strokes."
+            f"Accuracy is on held-out strokes{'; ' * bool(scored)}{scored}. The parses are not held to the strokes."
         )
         self._columns = len(rivals) + 2 if len(rivals) < 4 else math.ceil((len(rivals) + 2) / 2)
         self.set_running(True)
