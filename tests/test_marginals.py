@@ -74,9 +74,9 @@ def test_slopes_equal_finite_differences(inference, dual, labels):
 @pytest.mark.parametrize("inference", ["bp", "trw"])
 @pytest.mark.parametrize("dual", [False, True])
 def test_the_reverse_pass_equals_autograd(inference, dual):
-    potentials = random_potentials(3, (11, 6), 2, 2)
-    found = estimate(potentials, Schedule(inference, 2), dual=dual, unroll=True)
-    value, (nodes, tables) = value_and_slopes(potentials, RHOS[inference], 2, dual)
+    potentials = random_potentials(3, (43, 38), 2)  # large enough for rounding errors to grow, if they can
+    found = estimate(potentials, Schedule(inference, 10), dual=dual, unroll=True)
+    value, (nodes, tables) = value_and_slopes(potentials, RHOS[inference], 10, dual)
     assert found.log_partition == pytest.approx(value)
     assert found.node_slopes == pytest.approx(nodes, abs=1e-9)
     assert found.table_slopes == pytest.approx(tables, abs=1e-9)

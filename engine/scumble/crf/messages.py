@@ -85,7 +85,8 @@ def unsweep(
 ) -> None:
     """The reverse of `sweep`: pass `slopes[direction]` on to all that those messages were made from.
 
-    Slopes are derivatives by logarithms. Nothing depends on a message's scale, so normalising has no reverse.
+    Slopes are derivatives by logarithms. Nothing depends on a message's scale, so its slopes sum to 0. That is
+    enforced, since each sweep would multiply a rounding error in the sum by the length of the line.
     """
     count, rho, nodes = len(grid.classes), grid.rho, grid.nodes
     kinds, tables, table_slopes = grid.kinds[direction // 2], grid.tables[direction % 2], edge_slopes[direction % 2]
@@ -101,8 +102,9 @@ def unsweep(
                 p = np.uint64(start + place * step + lane * spacing)
                 q = np.uint64(start + (place + 1) * step + lane * spacing)
                 kind = kinds[min(p, q)]
-                mass = mean = 0.0
+                mass = mean = drift = 0.0
                 for k in range(count):
+                    drift += own_slopes[q, k] / count
                     value = nodes[p, k] * own[p, k] * left[p, k] * right[p, k]
                     if rho != BP:
                         value = value / facing[p, k] if rho == TRW else value * facing[p, k]
@@ -112,7 +114,7 @@ def unsweep(
                     total = 0.0
                     for k in range(count):
                         total += cavity[k] * tables[kind, k, j]
-                    share = own_slopes[q, j] / (mass if rho == MEAN_FIELD else total)
+                    share = (own_slopes[q, j] - drift * own[q, j]) / (mass if rho == MEAN_FIELD else total)
                     own_slopes[q, j] = 0.0
                     mean += share * total / mass
                     for k in range(count):
