@@ -10,7 +10,7 @@ from common import DATA
 
 from scumble.features.weights import network_file
 
-PARTS = ("accuracy", "speed", "inference", "scaling", "window", "advice", "zhang", "defaults", "fan")
+PARTS = ("accuracy", "speed", "inference", "scaling", "window", "advice", "zhang", "defaults", "fan", "dask_cluster")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -184,6 +184,7 @@ def test_a_dead_worker_is_a_message_and_the_next_train_works(user, project):
     user.train()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 @pytest.mark.parametrize("reader", ["project", "model", "label"])
 def test_damaged_files_give_only_clear_errors(reader):
     result = subprocess.run([sys.executable, HERE / "fuzz.py", reader, "120", "200"], capture_output=True, text=True)

@@ -58,6 +58,7 @@ def build_parser() -> Parser:
     sub.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     sub.add_argument("--out", type=Path, required=True, metavar="DIR")
     sub.add_argument("--no-crf", action="store_true", help="let the unaries alone decide")
+    add_scheduler(sub)
     add_formats(sub)
 
     sub = command("evaluate", "score parses against truth", "parse_dir", "truth_dir")
@@ -78,6 +79,10 @@ def add_sources(sub: Parser) -> None:
     sub.add_argument("--truth", type=Path, metavar="PATH", help="the same; images with no labels become test images")
     sub.add_argument("--zero", choices=ZERO, help="what 0 means in grey masks, and what lies outside drawn shapes")
     sub.add_argument("--map", nargs="+", default=[], metavar="VALUE=CLASS", help="as in 128=2 ff0000=cell 0=unpainted")
+
+
+def add_scheduler(sub: Parser) -> None:
+    sub.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
 
 
 def add_formats(sub: Parser) -> None:
@@ -101,6 +106,7 @@ def add_settings(sub: Parser) -> None:
     sub.add_argument("--sweeps", type=int, default=Settings.sweeps, metavar="N", help="iterations of message passing")
     sub.add_argument("--no-warm-start", dest="warm_start", action="store_false", help="for the marginal learners")
     sub.add_argument("--json", action="store_true", help="print one JSON object an iteration")
+    add_scheduler(sub)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -15,6 +15,7 @@ from scumble_app.bars import Bars
 if TYPE_CHECKING:
     from scumble.project.store import Project
     from scumble.training import Step
+    from scumble.workers import Workers
 
 
 def run_open(arguments: Namespace) -> int:
@@ -83,11 +84,10 @@ def _take_in(project: "Project", arguments: Namespace) -> int:
 
 def run_train(arguments: Namespace) -> None:
     from scumble.project.store import Project
-    from scumble.workers import Workers
 
     with Project(arguments.project) as project:
         settings = _settings(arguments, project.settings())
-        with Workers() as workers, Bars() as bars:
+        with _workers(arguments) as workers, Bars() as bars:
             for step in project.train(settings, workers, bars):
                 if not step.latest.iteration:
                     project.put_settings(settings)
@@ -97,13 +97,22 @@ def run_train(arguments: Namespace) -> None:
 def run_compare(arguments: Namespace) -> None:
     from scumble.project.store import Project
     from scumble.training import compare_steps
-    from scumble.workers import Workers
 
     with Project(arguments.project) as project:
         rivals = _settings(arguments, project.settings()).rivals(arguments.learners)
-        with Workers() as workers, Bars() as bars:
+        with _workers(arguments) as workers, Bars() as bars:
             for settings, step in compare_steps(project.examples(), rivals, workers, bars):
                 _print_step(step, settings, arguments.json, bars, f"{settings.name}, ")
+
+
+def _workers(arguments: Namespace) -> "Workers":
+    if arguments.scheduler:
+        from scumble.cluster import Cluster
+
+        return Cluster(arguments.scheduler)
+    from scumble.workers import Workers
+
+    return Workers()
 
 
 def _settings(arguments: Namespace, stored: Settings) -> Settings:
@@ -129,10 +138,8 @@ def _print_step(step: "Step", settings: Settings, as_json: bool, bars: Bars, pre
 
 
 def run_parse(arguments: Namespace) -> int:
-    from scumble.workers import Workers
-
     with ExitStack() as stack:
-        workers = stack.enter_context(Workers())
+        workers = stack.enter_context(_workers(arguments))
         from scumble.files.images import find_images
         from scumble.files.model import read_model
         from scumble.project.batch import parse_files, parse_outputs

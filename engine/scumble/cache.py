@@ -57,11 +57,12 @@ def _prune(features: Path, limit: int, changed: int) -> None:
             Path(entry).unlink()
 
 
-def scratch() -> tempfile.TemporaryDirectory[str]:
+def scratch(parent: Path) -> tempfile.TemporaryDirectory[str]:
     """A folder for one job. Those that killed processes left behind go now."""
-    for old in Path(tempfile.gettempdir()).glob("scumble-lessons-*"):
+    parent.mkdir(parents=True, exist_ok=True)
+    for old in parent.glob("scumble-lessons-*"):
         with suppress(OSError, ValueError):
-            # The age guards the jobs of another container, whose processes cannot be seen from here.
+            # The age guards the jobs of another machine, whose processes cannot be seen from here.
             if not psutil.pid_exists(int(old.name.split("-")[2])) and time.time() - old.stat().st_mtime > ABANDONED:
                 shutil.rmtree(old)
-    return tempfile.TemporaryDirectory(prefix=f"scumble-lessons-{os.getpid()}-", ignore_cleanup_errors=True)
+    return tempfile.TemporaryDirectory(prefix=f"scumble-lessons-{os.getpid()}-", dir=parent, ignore_cleanup_errors=True)

@@ -62,7 +62,7 @@ def compare_steps(
     for settings in rivals:
         started = time.perf_counter() - spent
         model = replace(groundwork.model, schedule=marginal.parsing_schedule(settings) if settings.marginal else None)
-        with cache.scratch() as scratch:
+        with cache.scratch(workers.shared_folder()) as scratch:
             lessons = prepare_lessons(
                 model, groundwork, settings, Path(scratch), copy.deepcopy(generator), workers, report
             )

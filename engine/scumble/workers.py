@@ -8,6 +8,7 @@ import functools
 import importlib
 import os
 import signal
+import tempfile
 import threading
 import time
 from collections import deque
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from multiprocessing import connection
+from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
@@ -83,6 +85,10 @@ class Workers:
         finally:
             for future in running:
                 future.cancel()
+
+    def shared_folder(self) -> Path:
+        """A place for temporary files that every worker can read."""
+        return Path(tempfile.gettempdir())
 
     def kill(self, wait: bool = True) -> None:
         """End all work at once. A `map` in progress raises `Stopped`."""

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import logging
+import os
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,17 @@ def network_file(report: Report = silent) -> Path:
 
 
 def download(report: Report = silent) -> Path:
-    """The checked weights, from Hugging Face's local cache if they are there."""
+    """The checked weights: the copy that SCUMBLE_WEIGHTS names, or else through Hugging Face's local cache."""
+    path = Path(os.environ.get("SCUMBLE_WEIGHTS") or _from_hub(report))
+    if not path.is_file():
+        raise WeightsUnavailable(f"SCUMBLE_WEIGHTS names {path}, which is not a file.")
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
+            raise WeightsUnavailable(f"The weights in {path.resolve()} are damaged. Delete that file.")
+    return path
+
+
+def _from_hub(report: Report) -> str:
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
@@ -49,18 +60,14 @@ def download(report: Report = silent) -> Path:
             report("Downloading the network (MB)", int(self.n) >> 20, int(self.total or 0) >> 20)
 
     try:
-        path = Path(hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION, tqdm_class=Bar))
+        return str(hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION, tqdm_class=Bar))
     except Stopped:
         raise
     except Exception as error:  # the hub's failures share no base class across its HTTP clients
         raise WeightsUnavailable(
             f"The deep cue needs the weights of {REPOSITORY} (88 MB), which could not be downloaded. "
-            "Connect to huggingface.co once, or copy the Hugging Face cache from a computer that has them."
+            "Connect to huggingface.co once, or set SCUMBLE_WEIGHTS to a copy of its model.safetensors."
         ) from error
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
-            raise WeightsUnavailable(f"The weights in {path.resolve()} are damaged. Delete that file.")
-    return path
 
 
 def network_ready(report: Report) -> bool:

@@ -1,6 +1,5 @@
 """Measurements of parses, as CSV."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -41,16 +40,16 @@ def measure(
             yield *first, number, size, across, down, size * x * y, across * x, down * y, unit
 
 
-def as_csv(rows: Iterable[Row]) -> bytes:
+def as_csv(rows: Iterable[Row]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode(errors="replace")
+    return text.getvalue()
 
 
-def write_table(path: Path, table: str, parts: Iterable[bytes]) -> None:
+def write_table(path: Path, table: str, parts: Iterable[str]) -> None:
     with replacing(path) as file:
         # Without the mark, Excel misreads accents.
-        file.writelines([codecs.BOM_UTF8, as_csv([HEADERS[table]]), *parts])
+        file.writelines(part.encode(errors="replace") for part in ("\ufeff", as_csv([HEADERS[table]]), *parts))
 
 
 def _cell(value: object) -> object:

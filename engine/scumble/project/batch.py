@@ -10,14 +10,16 @@ import numpy as np
 
 from scumble import cache
 from scumble.errors import ScumbleError, Stopped
-from scumble.features.weights import network_file
+from scumble.features.weights import NETWORK, network_file
 from scumble.files.images import count_planes, read_image
+from scumble.files.model import encode_model
 from scumble.files.names import distinct_stems, refuse_overwriting
 from scumble.formats import USUAL
 from scumble.model import Model
 from scumble.parsing import parse_image
 from scumble.progress import Report, counted, silent
 from scumble.project.catalogue import content_hash
+from scumble.project.ledger import Ledger
 from scumble.project.outputs import Outputs, Plane
 from scumble.project.store import Project
 from scumble.workers import Workers
@@ -42,6 +44,7 @@ def parse_files(
     """Write each file's parse. A file that fails does not stop the others: its error is returned.
 
     Where a file is one of the project's own images, painted pixels keep their class.
+    A batch that was interrupted goes on where it stopped.
     """
     stems = distinct_stems(paths)
     entries = project.images.all() if project else []
@@ -51,6 +54,8 @@ def parse_files(
     own = {(entry.hash, entry.plane): entry for entry in entries if entry.id in painted}
     if len(model.cues.head):
         network_file(report)
+    own_files = {digest for digest, _ in own}
+    ledger = Ledger(outputs, encode_model(model) + f"{crf} {project and project.path.absolute()} {NETWORK}".encode())
     one_large, over = threading.Lock(), threading.Event()
     outcomes: list[ScumbleError | None] = []
 
@@ -86,8 +91,12 @@ def parse_files(
 
     def parse_file(path: Path, stem: str) -> ScumbleError | None:
         try:
-            count = count_planes(path)
+            count, digest = count_planes(path), content_hash(path)
+            source = f"{digest} {project.labels.revision() if project and digest in own_files else ''}"
+            if ledger.resume(stem, source):
+                return None
             outputs.write(path, stem, path.suffix, planes(path, count), count, classes)
+            ledger.record(stem, source)
         except ScumbleError as error:
             return error
         return None
@@ -99,5 +108,6 @@ def parse_files(
         over.set()
         threads.shutdown(wait=False, cancel_futures=True)
     outputs.finish(stems)
+    ledger.close()
     cache.prune()
     return [error for error in outcomes if error]

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -34,17 +35,22 @@ class Outputs:
     ) -> None:
         self.formats, self.folder, self._names, self._colours = formats, folder, dict(sorted(names.items())), colours
         self._rgb = dict(enumerate(colour_table(colours)[:, :3].tolist()))
-        self._pages: dict[str, list[coco.Page]] = {}
-        self._rows: dict[tuple[str, str], bytes] = {}
+        self.parts: dict[str, dict[str, Any]] = {}  # by stem and format, its part of a file for all the images
+
+    def signature(self) -> bytes:
+        return json.dumps([sorted(self.formats), self._names, self._rgb]).encode()
 
     def paths(self, stems: Sequence[str]) -> list[Path]:
         """Every file that could be written."""
+        together = [self.folder / TOGETHER[form] for form in self.formats if form in TOGETHER]
+        return [path for stem in stems for path in self.paths_of(stem)] + together
+
+    def paths_of(self, stem: str) -> list[Path]:
         folders = {"png": [""], "overlay": ["overlay"], "masks": [self._class_folder(k) for k in self._names]}
-        names = [f"{f}/{{}}{s}" for form in self.formats for f in folders.get(form, ()) for s in (".png", ".tif")]
-        singles = {"tiff": "/{}.tif", "probabilities": "probabilities/{}.tif", "geojson": "/{}.geojson"}
-        names += [singles[form] for form in self.formats if form in singles]
-        each = [self.folder / name.format(stem).removeprefix("/") for name in names for stem in stems]
-        return each + [self.folder / TOGETHER[form] for form in self.formats if form in TOGETHER]
+        places = [(f, s) for form in self.formats for f in folders.get(form, ()) for s in (".png", ".tif")]
+        singles = {"tiff": ("", ".tif"), "probabilities": ("probabilities", ".tif"), "geojson": ("", ".geojson")}
+        places += [singles[form] for form in self.formats if form in singles]
+        return [self.folder / folder / (stem + suffix) for folder, suffix in places]
 
     def write(
         self, source: Path | None, stem: str, suffix: str, planes: Iterable[Plane], count: int, channels: int = 0
@@ -73,21 +79,24 @@ class Outputs:
             places = ((each, plane_place(i, placement.axes)) for i, each in enumerate(again()))
             features = [f for each, place in places for f in geojson.features(each, place, self._names, self._rgb)]
             self._json(f"{stem}.geojson", {"type": "FeatureCollection", "features": features})
+        parts: dict[str, Any] = {}
         if "coco" in self.formats:
-            self._pages[stem] = [coco.page(name, i if count > 1 else None, each) for i, each in enumerate(again())]
+            parts["coco"] = [coco.page(name, i if count > 1 else None, each) for i, each in enumerate(again())]
         for table in tables.HEADERS.keys() & self.formats:
             measured = (
                 tables.measure(table, name, i, each, self._names, placement.scale) for i, each in enumerate(again())
             )
-            self._rows[table, stem] = b"".join(map(tables.as_csv, measured))
+            parts[table] = "".join(map(tables.as_csv, measured))
+        self.parts[stem] = parts
 
     def finish(self, stems: Sequence[str]) -> None:
+        done = [self.parts[stem] for stem in stems if stem in self.parts]
         write_class_names(self.folder / CLASS_LIST, self._names)
         if "coco" in self.formats:
-            pages = [page for stem in stems for page in self._pages.get(stem, ())]
+            pages = [page for parts in done for page in parts["coco"]]
             self._json(TOGETHER["coco"], coco.document(pages, self._names, self._rgb))
         for table in tables.HEADERS.keys() & self.formats:
-            tables.write_table(self.folder / TOGETHER[table], table, (self._rows.get((table, s), b"") for s in stems))
+            tables.write_table(self.folder / TOGETHER[table], table, (parts[table] for parts in done))
 
     def _spool(
         self, stem: str, planes: Iterable[Plane], placement: Placement, channels: int
