@@ -19,7 +19,7 @@ from scumble.features.weights import REPOSITORY, download
 HERE = Path(__file__).resolve().parent
 DIST = HERE.parent / "dist"
 RESOURCES = files("scumble_resources")
-UNWANTED = "dask", "distributed", "matplotlib", "mypy", "pytest", "tkinter"
+UNWANTED = "dask", "distributed", "matplotlib", "mypy", "pytest", "sklearn", "tkinter"
 NOTICE = f"model.safetensors is {REPOSITORY}, by Meta AI, unchanged and under the Apache License 2.0.\n"
 
 

@@ -12,6 +12,7 @@ if arguments[:2] == ["-m", "loky.backend.popen_loky_posix"]:
     runpy.run_module(arguments[1], run_name="__main__")
 elif "-c" in arguments and helper_code:
     exec(helper_code)
+    os._exit(0)  # it has closed the streams that PyInstaller would now flush
 elif arguments[:1] == ["--multiprocessing-fork"]:
     from loky.backend.popen_loky_win32 import main as serve
 

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -106,3 +110,10 @@ def test_the_cache_computes_once_survives_damage_and_stays_bounded(tmp_path, mon
     assert [double(1), double(2)] == [2, 4]
     cache.prune(limit=10_000)
     assert len(list(tmp_path.glob("features/*"))) == 1
+
+
+def test_the_network_leaves_no_telemetry(network, tmp_path):
+    script = "import numpy, scumble.features.deep as d; d.patch_features(numpy.ones((12, 12, 3), 'f4'), 6, False)"
+    home = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path))
+    subprocess.run([sys.executable, "-c", script], env=os.environ | home, check=True)
+    assert not list(tmp_path.rglob("deviceid"))

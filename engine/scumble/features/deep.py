@@ -1,6 +1,7 @@
 """Deep features on a grid of patches. The network sees an image through overlapping windows."""
 
 import functools
+import os
 from itertools import product
 from typing import Any
 
@@ -95,6 +96,7 @@ def _run(view: Array, patch: int) -> Array:
 
 @functools.cache
 def _session() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it makes an id for this computer and reports to its makers
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
