@@ -86,3 +86,10 @@ def test_stems_keep_only_what_they_need_to_differ():
 def test_a_class_list_as_people_save_it(tmp_path):
     (tmp_path / "c.txt").write_bytes("\ufeff__ignore__\r\n forêt \r\n\r\n<b>x</b>\r\n".encode())
     assert read_class_names(tmp_path / "c.txt") == {0: "forêt", 1: "<b>x</b>"}
+
+
+def test_a_stack_that_lists_only_its_first_page_and_one_that_is_replaced(tmp_path):
+    for stack in np.random.default_rng(0).integers(60_000, size=(2, 5, 6, 9), dtype=np.uint16):
+        tifffile.imwrite(tmp_path / "new.tif", stack, imagej=True, truncate=True, byteorder=">", metadata={"axes": "ZYX"})
+        (tmp_path / "new.tif").replace(tmp_path / "a.tif")
+        assert (read_image(tmp_path / "a.tif", 3)[..., 0] == stack[3]).all()

@@ -36,5 +36,6 @@ class Drawing(NamedTuple):
 def named(name: object, class_id: object = None, rgb: object = None) -> Named:
     if not isinstance(name, str | int) or not (text := str(name).encode(errors="replace").decode().strip()):
         raise ValueError(f"{name!r} is no name for a class")
-    number = int(str(class_id)) if str(class_id).isdecimal() else None
+    digits = str(class_id).removesuffix(".0")
+    number = int(digits) if digits.isdecimal() else None
     return Named(text, number, f"#{bytes(rgb[:3]).hex()}" if isinstance(rgb, list) and len(rgb) >= 3 else None)

@@ -7,10 +7,12 @@ from xml.etree import ElementTree
 
 import tifffile
 
+from scumble.files import tiff
 from scumble.files.images import is_hdf5, is_tiff, plane_axes, reading
 
 GEO_TAGS = (33550, 33922, 34264, 34735, 34736, 34737)
 LINEAR_UNITS = {9001: "m", 9002: "ft", 9003: "US ft"}
+MICRONS = "micron", "microns", "\u00b5m", "\u03bcm", r"\u00b5m", r"\u03bcm"  # ImageJ writes escapes
 SCREEN_DPI = (1, 72, 96)  # what programs write when they know nothing
 
 
@@ -38,7 +40,7 @@ def placement_of(path: Path) -> Placement:
             return Placement(axes, _checked(Scale(float(x), float(y), "um")))
         if not is_tiff(path):
             return Placement(axes)
-        with tifffile.TiffFile(path) as file:
+        with tiff.opened(path) as file:
             tags = file.series[0].keyframe.tags
             scale, steps = _scale(file)
             if scale and tags.valueof("Orientation", 1) > 4:
@@ -73,6 +75,4 @@ def _scale(file: tifffile.TiffFile) -> tuple[Scale | None, dict[str, float]]:
 def _checked(scale: Scale | None) -> Scale | None:
     if scale is None or not all(1e-9 < size < 1e9 for size in scale[:2]):
         return None
-    return scale._replace(
-        unit="um" if scale.unit in ("micron", "microns", "\u00b5m", "\u03bcm", r"\u00B5m") else scale.unit
-    )
+    return scale._replace(unit="um") if scale.unit.lower() in MICRONS else scale

@@ -1,7 +1,11 @@
 """TIFF planes, with the axes that the file declares (plain, ImageJ or OME)."""
 
+import functools
 import logging
 import math
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +22,24 @@ WITHIN_PLANE = "YXCS"  # every other axis, such as Z or T, counts planes
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # what matters is raised as well
 
 
+@contextmanager
+def opened(path: Path) -> Iterator[tifffile.TiffFile]:
+    """The index of a file's pages is kept, or each plane of a long stack would cost as much as listing them all."""
+    status = path.stat()
+    file, lock = _indexed(path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    with lock, closing(file.filehandle):
+        file.filehandle.open()
+        yield file
+
+
+@functools.lru_cache(maxsize=8)
+def _indexed(path: Path, *version: int) -> tuple[tifffile.TiffFile, threading.Lock]:
+    return tifffile.TiffFile(path), threading.Lock()
+
+
 def plane_axes(path: Path) -> list[tuple[str, int]]:
     """The axes along which planes are counted, slowest first, each with its length."""
-    with tifffile.TiffFile(path) as file:
+    with opened(path) as file:
         first, *others = _series(file)
         if others:
             return [("Plane", sum(math.prod(_outer(series)) for series in (first, *others)))]
@@ -30,7 +49,7 @@ def plane_axes(path: Path) -> list[tuple[str, int]]:
 
 def read_plane(path: Path, plane: int, indices: bool = False) -> tuple[Array, int]:
     """A plane's (H, W, C) pixels and its orientation. `indices` leaves a palette unapplied."""
-    with tifffile.TiffFile(path) as file:
+    with opened(path) as file:
         for series in _series(file):
             if plane < math.prod(_outer(series)):
                 page = series.keyframe
@@ -42,7 +61,7 @@ def read_plane(path: Path, plane: int, indices: bool = False) -> tuple[Array, in
 
 def has_palette(path: Path) -> bool:
     """ImageJ's palettes only tint measured values, so there it takes the mark that Scumble leaves."""
-    with tifffile.TiffFile(path) as file:
+    with opened(path) as file:
         page = file.series[0].keyframe
         return page.colormap is not None and (not file.is_imagej or page.software == SOFTWARE)
 
@@ -73,7 +92,9 @@ def _pixels(series: tifffile.TiffPageSeries, plane: int, name: str) -> Array:
         decoded = series.parent.asarray(key=pages.ravel().tolist(), series=series)  # type: ignore[union-attr]
         pixels = decoded.reshape(*pages.shape, *shape[paged:])[..., *wanted[paged:]]
     else:
-        pixels = series.asarray()[wanted]
+        # Such as ImageJ's largest stacks, which list only their first page.
+        stack = series.asarray(out=None if series.dataoffset is None else "memmap")
+        pixels = np.array(stack[wanted], stack.dtype.newbyteorder("="))
     order = [kept.index(axis) for axis in WITHIN_PLANE if axis in kept]
     return np.asarray(pixels).transpose(order).reshape(height, width, -1)
 
