@@ -90,6 +90,8 @@ def test_a_class_list_as_people_save_it(tmp_path):
 
 def test_a_stack_that_lists_only_its_first_page_and_one_that_is_replaced(tmp_path):
     for stack in np.random.default_rng(0).integers(60_000, size=(2, 5, 6, 9), dtype=np.uint16):
-        tifffile.imwrite(tmp_path / "new.tif", stack, imagej=True, truncate=True, byteorder=">", metadata={"axes": "ZYX"})
+        tifffile.imwrite(
+            tmp_path / "new.tif", stack, imagej=True, truncate=True, byteorder=">", metadata={"axes": "ZYX"}
+        )
         (tmp_path / "new.tif").replace(tmp_path / "a.tif")
         assert (read_image(tmp_path / "a.tif", 3)[..., 0] == stack[3]).all()

@@ -1,10 +1,11 @@
 """Parsing many files into a folder."""
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -59,35 +60,27 @@ def parse_files(
     one_large, over = threading.Lock(), threading.Event()
     outcomes: list[ScumbleError | None] = []
 
-    def within_image(stage: str, done: int, total: int) -> None:
-        if over.is_set():
-            raise Stopped
-        report(*((stage, done, total) if len(paths) == 1 else ("Files", len(outcomes), len(paths))))
+    def parse_plane(path: Path, plane: int, count: int) -> Plane:
+        def progress(*within: Any) -> None:
+            if over.is_set():
+                raise Stopped
+            by_plane = ("Planes", plane, count) if count > 1 else within
+            report(*(("Files", len(outcomes), len(paths)) if len(paths) > 1 else by_plane))
 
-    def planes(path: Path, count: int) -> Iterator[Plane]:
-        for plane in range(count):
-            entry = own.get((content_hash(path), plane)) if own else None
-            labels = project.labels.read(entry) if project and entry else None
-            with ExitStack() as turn:
-                # Small images overlap to keep the workers fed. Large ones take turns, to bound memory.
-                turn.enter_context(one_large)
-                image = read_image(path, plane)
-                if image[..., 0].size < LARGE:
-                    turn.close()
-                shares = np.empty((classes, *image.shape[:2]), np.float32) if classes else None
-                parse = parse_image(
-                    model,
-                    image,
-                    labels,
-                    workers,
-                    crf=crf,
-                    store=bool(entry),
-                    report=within_image,
-                    name=path.name,
-                    probabilities=shares,
-                )
-                del image
-            yield parse, shares
+        entry = own.get((content_hash(path), plane))
+        labels = project.labels.read(entry) if project and entry else None
+        with ExitStack() as turn:
+            # Small images overlap to keep the workers fed. Large ones take turns, to bound memory.
+            turn.enter_context(one_large)
+            image = read_image(path, plane)
+            if image[..., 0].size < LARGE:
+                turn.close()
+            shares = np.empty((classes, *image.shape[:2]), np.float32) if classes else None
+            parse = parse_image(
+                model, image, labels, workers,
+                crf=crf, store=bool(entry), report=progress, name=path.name, probabilities=shares,
+            )  # fmt: skip
+        return parse, shares
 
     def parse_file(path: Path, stem: str) -> ScumbleError | None:
         try:
@@ -95,18 +88,20 @@ def parse_files(
             source = f"{digest} {project.labels.revision() if project and digest in own_files else ''}"
             if ledger.resume(stem, source):
                 return None
-            outputs.write(path, stem, path.suffix, planes(path, count), count, classes)
+            planes = Workers(workers.count, readers).map(parse_plane, ((path, i, count) for i in range(count)))
+            outputs.write(path, stem, path.suffix, planes, count, classes)
             ledger.record(stem, source)
         except ScumbleError as error:
             return error
         return None
 
-    threads = ThreadPoolExecutor(workers.count + 1)
+    threads, readers = (ThreadPoolExecutor(workers.count + 1) for _ in range(2))
     try:
         outcomes.extend(counted(threads.map(parse_file, paths, stems), len(paths), "Files", report))
     finally:
         over.set()
-        threads.shutdown(wait=False, cancel_futures=True)
+        for pool in (threads, readers):
+            pool.shutdown(wait=False, cancel_futures=True)
     outputs.finish(stems)
     ledger.close()
     cache.prune()
