@@ -37,7 +37,8 @@ def paint_and_train_for_ever(path):
 
     def train():
         while True:
-            list(document.project.train(QUICK, workers))
+            for _ in document.project.train(QUICK, workers):
+                Path(path).with_name("stepped").touch()
 
     threading.Thread(target=train, daemon=True).start()
     document.select(document.images[2])
@@ -54,11 +55,16 @@ def paint_and_train_for_ever(path):
 def test_a_kill_at_any_moment_loses_no_stroke_and_leaves_no_worker(project, tmp_path):
     rng, expected, models = random.Random(0), np.full((96, 128), 255), 0
     command = [sys.executable, "-c", "import sys, test_stress as t; t.paint_and_train_for_ever(sys.argv[1])", project]
-    for _ in range(KILLS):
+    for kill in range(KILLS):
+        (tmp_path / "stepped").unlink(missing_ok=True)
         marked = os.environ | {"TMPDIR": str(tmp_path)}
         with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=HERE, env=marked) as process:
             assert process.stdout.readline() == b"0\n"
-            time.sleep(rng.uniform(0, 3.5))
+            deadline = time.monotonic() + 60
+            while kill % 2 == 0 and not (tmp_path / "stepped").exists():  # half come while steps are being saved
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
+            time.sleep(rng.uniform(0, 3 if kill % 2 else 0.5))
             children = process.children(recursive=True)
             process.kill()
             finished = 1 + process.stdout.read().count(b"\n")  # the workers hold the pipe open until they have gone
@@ -72,7 +78,7 @@ def test_a_kill_at_any_moment_loses_no_stroke_and_leaves_no_worker(project, tmp_
         if (labels[:, column] == class_id).all():
             expected[:, column] = class_id
         assert (labels == expected).all()
-    print(f"{KILLS} kills, {models} with a model in the project")
+    assert models == KILLS
 
 
 def running(process):
