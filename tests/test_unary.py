@@ -21,7 +21,7 @@ def folds_of(labels, planes=None):
         Example("", None, lambda each=each: each, 1, "stack" if planes else str(i), planes[i] if planes else 0)
         for i, each in enumerate(labels)
     ]
-    samples = sampling.draw_samples(examples, np.random.default_rng(0))
+    samples = sampling.draw_samples(examples, np.random.default_rng(0), 30_000)
     return samples, *assign_folds(samples, examples)
 
 
@@ -68,7 +68,7 @@ def test_filled_images_give_a_bounded_sample_that_keeps_the_rare_class(monkeypat
     labels = [np.zeros((512, 512), np.uint8) for _ in range(40)]
     labels[17][:2, :20] = 1
     samples, _, _ = folds_of(labels)
-    assert len(samples.classes) < 1.01 * sampling.MOST
+    assert len(samples.classes) < 1.01 * 30_000
     assert len(samples.pieces) == 8
     assert samples.classes.sum() >= 8
 

@@ -12,7 +12,7 @@ from scumble.tiling import Box
 SIDE = 96  # of the region, in pixels
 STEP = 4  # pixels between those that are looked at
 THIN = 3  # doubt narrower than this many steps is only a boundary, which no stroke would settle
-FLOOR = 0.1  # of doubt everywhere, since a model can be sure and wrong
+FLOOR = 0.01  # of doubt everywhere, so that a model that is sure of all still has advice
 PLENTY = 1000  # painted pixels, beyond which an image has less and less to teach
 
 
