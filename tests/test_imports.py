@@ -123,6 +123,13 @@ def test_colour_masks_need_a_mapping(imported):
     assert (labels[0, :3].tolist(), names) == ([255, 0, 4], {0: "cell", 4: "Class 4"})
 
 
+def test_a_masks_second_channel_is_alpha_only_if_the_file_says_so(imported, folder):
+    mask = np.dstack([np.full((96, 128), 3, np.uint8), np.eye(96, 128, dtype=np.uint8)])
+    assert imported("s0.png", mask, "--zero", "unpainted")[0][0][0, :2].tolist() == [3, 255]
+    tifffile.imwrite(folder / "s0.tif", mask.transpose(2, 0, 1), imagej=True, metadata={"axes": "CYX"})
+    assert "2 channels" in imported("s0.tif", None)
+
+
 def test_a_grey_mask_with_a_lookup_table_from_imagej_is_still_ambiguous(imported, folder):
     table = np.tile(np.arange(256, dtype=np.uint16) * 257, (3, 1))
     tifffile.imwrite(folder / "s0.tif", np.eye(96, 128, dtype=np.uint8) * 2, imagej=True, colormap=table)

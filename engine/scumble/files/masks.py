@@ -18,12 +18,13 @@ COLOUR = 1 << 24  # added to a packed colour, so that it differs from every grey
 
 def read_values(path: Path, plane: int = 0) -> tuple[Array, bool]:
     """A mask's values, and whether they index a palette, which makes them class ids for certain."""
-    indexed = False
+    indexed = alpha = False
     with reading(path):
         if is_tiff(path):
             from scumble.files import tiff
 
             values, indexed = upright(*tiff.read_plane(path, plane, indices=True)), tiff.has_palette(path)
+            alpha = tiff.has_alpha(path)
         elif is_hdf5(path):
             from scumble.files import hdf5
 
@@ -32,10 +33,10 @@ def read_values(path: Path, plane: int = 0) -> tuple[Array, bool]:
             with Image.open(path) as picture:
                 check_size(path.name, picture.height, picture.width, 1)
                 values = np.atleast_3d(upright(np.asarray(picture), orientation_of(picture)))
-                indexed = picture.mode == "P"
+                indexed, alpha = picture.mode == "P", picture.mode in ("LA", "RGBA")
     if values.dtype == bool:
         values = values.astype(np.uint8) * np.uint8(255)
-    if values.shape[2] in (2, 4) and not is_hdf5(path):
+    if alpha:
         values = values[..., :-1] * (values[..., -1:] != 0)  # what lies under clear pixels is arbitrary
     if (values != values[..., :1]).any():
         if values.shape[2] != 3 or values.dtype != np.uint8:

@@ -66,6 +66,11 @@ def has_palette(path: Path) -> bool:
         return page.colormap is not None and (not file.is_imagej or page.software == SOFTWARE)
 
 
+def has_alpha(path: Path) -> bool:
+    with opened(path) as file:
+        return any(kind != EXTRASAMPLE.UNSPECIFIED for kind in file.series[0].keyframe.extrasamples)
+
+
 def _series(file: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
     """The first series and those like it. Others are thumbnails, slide labels and the like."""
     first = file.series[0].keyframe
