@@ -11,7 +11,7 @@ from scumble.errors import ScumbleError
 from scumble.project.catalogue import ImageEntry
 from scumble.project.labels import Change, LabelStore
 from scumble.project.store import LabelClass, Project
-from scumble.scores import areas
+from scumble.scores import present
 from scumble.tiling import Box
 from scumble_app.brush import Point, Stroke
 
@@ -127,9 +127,7 @@ class Document:
                 for class_id, entry in classes.items():
                     self.project.put_class(entry) if entry else self.project.drop_class(class_id)
             # Another window may have deleted a class that was painted here since.
-            used = {
-                int(k) for edit in self.unsaved for change in edit.changes for k in np.flatnonzero(areas(change.values))
-            }
+            used = {k for edit in self.unsaved for change in edit.changes for k in present(change.values)}
             for class_id in (used & set(self.classes)) - {each.id for each in self.project.classes()}:
                 self.project.put_class(self.classes[class_id])
         self.unsaved.clear()

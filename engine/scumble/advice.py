@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scumble.arrays import CERTAIN, UNPAINTED, Array, Labels
-from scumble.scores import areas
+from scumble.scores import present
 from scumble.tiling import Box
 
 SIDE = 96  # of the region, in pixels
@@ -33,7 +33,7 @@ def best_spot(parse: Labels, uncertainty: Labels, labels: Labels) -> Spot:
     classes = parse[::STEP, ::STEP]
     doubt = cv2.morphologyEx(uncertainty[::STEP, ::STEP], cv2.MORPH_OPEN, np.ones((THIN, THIN), np.uint8))
     free = cv2.erode(labels, np.ones((12 * STEP + 1,) * 2, np.uint8))[::STEP, ::STEP] == UNPAINTED
-    variety = sum(np.sqrt(mean(classes == k)) for k in np.flatnonzero(areas(classes))) ** 2
+    variety = sum(np.sqrt(mean(classes == k)) for k in present(classes)) ** 2
     worth = (
         mean((doubt / CERTAIN + FLOOR) * free) * variety / np.sqrt(1 + np.count_nonzero(labels != UNPAINTED) / PLENTY)
     )

@@ -16,7 +16,7 @@ from scumble.errors import Stopped
 from scumble.learning.iterates import Iterate
 
 WARM_STEPS = 20
-FLAT = 1e-4
+FLAT = 1e-5  # a smaller fall in the loss ends the search
 
 Objective = Callable[[Floats, bool], tuple[float, Floats]]
 """From weights, and whether to unroll the messages, to the loss per labelled pixel and its gradient."""
@@ -73,7 +73,7 @@ def _lbfgs(function: Callable[[Floats], object], start: Floats, most: int) -> Ge
     def passed(intermediate_result: Any) -> None:
         results.put((intermediate_result.x.copy(), float(intermediate_result.fun)))
 
-    options = {"maxiter": most, "ftol": FLAT / 10, "maxls": 8, "maxcor": 20}
+    options = {"maxiter": most, "ftol": FLAT, "maxls": 8, "maxcor": 20}
     with ThreadPoolExecutor(1) as thread:
         search = thread.submit(minimize, guarded, start, jac=True, method="L-BFGS-B", callback=passed, options=options)
         search.add_done_callback(lambda _: results.put(None))

@@ -73,12 +73,14 @@ class Import:
         with project.database.transaction():
             for entry in self.new_classes:
                 project.put_class(entry)
-            for change in () if truth else self.changes():
-                project.labels.apply(change)
-            for image, labels in self._rendered() if truth else ():
+            if not truth:
+                for change in self.changes():
+                    project.labels.apply(change)
+                return
+            for image, labels in self._rendered():
                 project.truth.apply(Change(image, whole(image.shape), np.ones(image.shape, bool), labels.ravel()))
             with_strokes = project.labels.painted()
-            for _, planes in (*self._drawn, *self._masked) if truth else ():
+            for _, planes in (*self._drawn, *self._masked):
                 if not with_strokes & {image.id for image in planes}:
                     project.images.mark_test(planes[0], True)
 
