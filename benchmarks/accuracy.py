@@ -4,19 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from common import DATA, examples, new_project, scumble, table, trained, training_split
+from common import DATA, examples, new_project, scores_of, scumble, table, trained, training_split
 
-from scumble.arrays import UNPAINTED, Labels
 from scumble.files.evaluation import evaluate
-from scumble.scores import confusion, summarise
 
 SETS = ("membranes", "nuclei", "steel", "aerial", "horses", "camvid", "msrc21")
-
-
-def mean_iou(pairs: list[tuple[Labels, Labels]]) -> float:
-    counts = sum(confusion(truth, parse) for truth, parse in pairs)
-    counts[UNPAINTED] = 0
-    return summarise(counts).mean_iou
 
 
 def scores(scratch: Path) -> Iterator[tuple[str, float, float]]:
@@ -30,9 +22,10 @@ def scores(scratch: Path) -> Iterator[tuple[str, float, float]]:
         yield name, *figures
 
     split = DATA / "objects" / "train"
-    jobs = [(trained([one]), one, full) for one, full in zip(examples(split), examples(split, "truth"), strict=True)]
+    models = [(trained([one]), one) for one in examples(split)]
+    truths = [each.labels() for each in examples(split, "truth")]
     figures = [
-        mean_iou([(full.labels(), model.parse(one.pixels(), one.labels(), crf=crf)) for model, one, full in jobs])
+        scores_of(truths, (model.parse(one.pixels(), one.labels(), crf=crf) for model, one in models)).mean_iou
         for crf in (True, False)
     ]
     yield "objects", *figures
@@ -46,7 +39,8 @@ def exposures() -> Iterator[tuple[str, str]]:
         return (image * rng.uniform(0.3, 2) + rng.uniform(0, 40)).round().clip(0, 255).astype(np.uint8)
 
     for name, change in (("as published", np.asarray), *[("random gain 0.3 to 2, offset 0 to 40", exposed)] * 2):
-        yield name, f"{mean_iou([(each.labels(), model.parse(change(each.pixels()))) for each in test]):.3f}"
+        found = (model.parse(change(each.pixels())) for each in test)
+        yield name, f"{scores_of((each.labels() for each in test), found).mean_iou:.3f}"
 
 
 def run(scratch: Path) -> None:

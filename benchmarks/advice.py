@@ -10,8 +10,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from accuracy import mean_iou
-from common import DATA, examples, parses, table, training_split
+from common import DATA, examples, scores_on, table, training_split
 from skimage.morphology import skeletonize
 
 from scumble.advice import SIDE, Spot, best_spot
@@ -85,9 +84,7 @@ def rows() -> Iterator[list[str]]:
         for seed in range(DRAWS):
             for row, choose in enumerate((advised, at_random(seed))):
                 model = taught_by(choose, training_split(name), count, seed)
-                scores[row, seed] = mean_iou(
-                    list(zip((each.labels() for each in test), parses(model, test), strict=True))
-                )
+                scores[row, seed] = scores_on(model, test).mean_iou
         wins = f"{(scores[0] > scores[1]).sum()} of {DRAWS}"
         yield [name, *(f"{row.mean():.3f} ({row.min():.3f} to {row.max():.3f})" for row in scores), wins]
 

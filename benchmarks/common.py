@@ -9,16 +9,25 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
+import numpy as np
+
 from scumble.api import example
 from scumble.arrays import Labels
+from scumble.crf.energy import Field
+from scumble.features.tile import Tile
 from scumble.files.images import find_images, read_image
 from scumble.files.masks import read_mask
 from scumble.images import Example
+from scumble.layers import make_field
 from scumble.model import Model
 from scumble.palette import FIRST
 from scumble.parsing import parse_image
+from scumble.scores import Scores, against_truth, summarise
 from scumble.settings import Settings
+from scumble.tiling import whole
 from scumble.training import train_steps
+from scumble.unary.cues import unary_costs
+from scumble.unary.patches import PatchScores
 from scumble.workers import shared_workers
 
 SHARED = Path(os.environ.get("SCUMBLE_SHARED") or Path(__file__).resolve().parents[2] / "shared")
@@ -87,3 +96,24 @@ def parses(model: Model, images: Sequence[Example]) -> list[Labels]:
         return list(
             threads.map(lambda one: parse_image(model, one.pixels(), None, shared_workers(), store=True), images)
         )
+
+
+def tile_and_unaries(model: Model, pixels: np.ndarray) -> tuple[Tile, np.ndarray]:
+    """A whole image as one tile."""
+    image, levels = model.intake.take(pixels)
+    tile = Tile(levels.apply(image))
+    scores = PatchScores(image, levels, model.cues.head, model.patch, shared_workers(), True).within(whole(image.shape))
+    return tile, unary_costs(model.cues, tile, scores, model.patch, model.contrast)
+
+
+def field_of(model: Model, pixels: np.ndarray) -> Field:
+    tile, unary = tile_and_unaries(model, pixels)
+    return make_field(unary, tile, model.contrast)
+
+
+def scores_of(truths: Iterable[Labels], found: Iterable[Labels]) -> Scores:
+    return summarise(sum(against_truth(truth, parse) for truth, parse in zip(truths, found, strict=True)))
+
+
+def scores_on(model: Model, test: Sequence[Example]) -> Scores:
+    return scores_of((each.labels() for each in test), parses(model, test))

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import DATA, examples, parses, table, training_split
+from common import DATA, examples, scores_on, table, training_split
 
-from scumble.arrays import UNPAINTED
-from scumble.scores import confusion, summarise
 from scumble.settings import Settings
 from scumble.training import compare_steps
 from scumble.workers import shared_workers
@@ -17,12 +15,8 @@ STROKES = ("membranes", "steel", "horses")
 def rows(name: str, split: Path, labels: str) -> Iterator[list[str]]:
     rivals = [Settings(), Settings(rule="printed", partial="predicted")]
     models = {key: step.model for key, step in compare_steps(examples(split, labels), rivals, shared_workers())}
-    test, cells = examples(DATA / name / "test", "truth"), []
-    for model in models.values():
-        counts = sum(confusion(each.labels(), parse) for each, parse in zip(test, parses(model, test), strict=True))
-        counts[UNPAINTED] = 0
-        cells.append("{:.3f} / {:.3f} / {:.3f}".format(*summarise(counts)))
-    yield [name, labels, *cells]
+    test = examples(DATA / name / "test", "truth")
+    yield [name, labels, *("{:.3f} / {:.3f} / {:.3f}".format(*scores_on(model, test)) for model in models.values())]
 
 
 def run(scratch: Path) -> None:

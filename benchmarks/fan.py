@@ -8,19 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import DATA, chart, examples, table
+from common import DATA, chart, examples, table, tile_and_unaries
 
 from scumble.crf.marginals import RHOS, Potentials, Schedule, estimate
-from scumble.features.tile import Crop
 from scumble.images import Example
 from scumble.layers import linear_inputs
 from scumble.model import Model
 from scumble.scores import belief_counts, roc_curve
 from scumble.settings import Settings
-from scumble.tiling import whole
 from scumble.training import train_steps
-from scumble.unary.cues import unary_costs
-from scumble.unary.patches import PatchScores
 from scumble.workers import shared_workers
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
@@ -42,15 +38,9 @@ RUNS = {
 
 def inputs(model: Model, image: Example) -> tuple[Potentials, np.ndarray | None]:
     """The potentials, and the cues' own probability of a horse if the model has cues."""
-    pixels, levels = model.intake.take(image.pixels())
-    tile, unary = Crop.of(pixels, levels, whole(pixels.shape)).tile(), None
-    if not model.raw:
-        scores = PatchScores(pixels, levels, model.cues.head, model.patch, shared_workers(), True).within(
-            whole(pixels.shape)
-        )
-        unary = unary_costs(model.cues, tile, scores, model.patch, model.contrast)
+    tile, unary = tile_and_unaries(model, image.pixels())
     potentials = model.layout.potentials(model.weights, *linear_inputs(model, tile, lambda: unary))
-    return potentials, None if unary is None else 1 / (1 + np.exp(unary[..., 1] - unary[..., 0]))
+    return potentials, None if model.raw else 1 / (1 + np.exp(unary[..., 1] - unary[..., 0]))
 
 
 def measure(model: Model, images: Sequence[Example], schedule: Schedule) -> tuple[np.ndarray, float, np.ndarray | None]:

@@ -7,29 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 from bkgco import GCO
-from common import DATA, examples, table, trained, training_split
+from common import DATA, examples, field_of, table, trained, training_split
 
 from scumble.arrays import Floats, Labels
 from scumble.crf.energy import Field, joint_features
 from scumble.crf.inference import infer
-from scumble.features.tile import Tile
-from scumble.layers import make_field
-from scumble.model import Model
 from scumble.settings import Settings
-from scumble.tiling import whole
 from scumble.training import train_steps
-from scumble.unary.cues import unary_costs
-from scumble.unary.patches import PatchScores
 from scumble.workers import shared_workers
 
 IMAGES = {"steel": 4, "aerial": 3, "camvid": 6, "msrc21": 12}
-
-
-def field_of(model: Model, pixels: np.ndarray) -> Field:
-    image, levels = model.intake.take(pixels)
-    tile = Tile(levels.apply(image))
-    scores = PatchScores(image, levels, model.cues.head, model.patch, shared_workers(), True).within(whole(image.shape))
-    return make_field(unary_costs(model.cues, tile, scores, model.patch, model.contrast), tile, model.contrast)
 
 
 def gco(field: Field, weights: Floats) -> tuple[Labels, float]:

@@ -7,21 +7,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from common import DATA, examples
+from common import DATA, examples, field_of
 
 from scumble.arrays import UNPAINTED, Floats
 from scumble.courses.margin import course, score
-from scumble.features.tile import Crop
 from scumble.images import Example
-from scumble.layers import make_field
 from scumble.lessons import Lessons, load, save
 from scumble.model import Model
 from scumble.progress import silent
 from scumble.scores import areas, summarise
 from scumble.settings import Settings
-from scumble.tiling import whole
 from scumble.training import lay_groundwork
-from scumble.unary.cues import unary_costs
 from scumble.workers import shared_workers
 
 PAPER = Settings(features="texton-sift", partial="predicted")
@@ -54,8 +50,7 @@ def lessons_in(folders: list[Path], classes: int) -> Lessons:
 
 def _write(model: Model, rows: list[tuple[Path, np.ndarray, np.ndarray]]) -> None:
     for folder, pixels, truth in rows:
-        tile = Crop.of(*model.intake.take(pixels), whole(pixels.shape)).tile()
-        field = make_field(unary_costs(model.cues, tile, None, model.patch, model.contrast), tile, model.contrast)
+        field = field_of(model, pixels)
         labels = model.positions(truth)
         known = np.nonzero(labels != UNPAINTED)
         save(folder, {**field._asdict(), "labels": labels, "probes": np.array([*known, labels[known]], np.int16)})

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from scumble.errors import ScumbleError
+from scumble.errors import EXPECTED, explain
 from scumble.formats import FORMATS, USUAL
 from scumble.settings import CHOICES, RIVALS, Settings
 
@@ -120,12 +120,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from scumble_app import commands
 
         return int(getattr(commands, f"run_{arguments.command}")(arguments) or 0)
-    except ScumbleError as error:
-        print(f"scumble: {error}", file=sys.stderr)
-    except OSError as error:
-        print(f"scumble: {error.filename or 'error'}: {error.strerror or error}.", file=sys.stderr)
-    except MemoryError:
-        print("scumble: There is not enough memory for this.", file=sys.stderr)
+    except EXPECTED as error:
+        print(f"scumble: {explain(error)}", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

@@ -16,13 +16,12 @@ from scumble.parsing import ImageParser
 from scumble.progress import Report
 from scumble.project.catalogue import ImageEntry
 from scumble.project.store import Project
-from scumble.scores import areas, confusion
-from scumble.tiling import Box, whole
+from scumble.scores import against_truth, areas
+from scumble.tiling import LARGE, Box, whole
 from scumble.workers import Workers
 
 USUAL = frozenset({"unary", "crf", "confidence", "uncertainty"})
 KEPT_PIXELS = 32_000_000  # of parses held in memory, besides the one on screen
-SKETCH_PIXELS = 4_000_000
 LIVE_SIDE = 512  # small tiles, so that one image keeps all the workers busy
 THUMBNAIL_SIDE = 176
 
@@ -62,7 +61,7 @@ class Overlays:
 
     def sketch(self, image: ImageEntry, visible: Box, report: Report) -> None:
         box = visible.overlap(whole(image.shape))
-        if 0 < box.area <= SKETCH_PIXELS:
+        if 0 < box.area <= LARGE:
             box, parse = self._parser_of(image).sketch(box, report)
             self._sink.tile(image, box, {"unary": parse, "crf": parse})
 
@@ -123,10 +122,7 @@ def _visible_first(cores: list[Box], visible: Callable[[], Box]) -> Iterator[Box
 def _summary(layers: Layers, labels: Labels | None, truth: Labels | None) -> Summary:
     parse = layers["crf"]
     stride = max(1, max(parse.shape) // THUMBNAIL_SIDE)
-    counts = None
-    if truth is not None:
-        counts = confusion(truth, parse).astype(np.int32)
-        counts[UNPAINTED] = 0
+    counts = None if truth is None else against_truth(truth, parse).astype(np.int32)
     strokes = np.full_like(parse, UNPAINTED) if labels is None else labels
     spot = best_spot(parse, layers["uncertainty"], strokes)
     return Summary(parse[::stride, ::stride].copy(), areas(parse), counts, spot)

@@ -7,3 +7,12 @@ class ScumbleError(Exception):
 
 class Stopped(Exception):
     """The work was abandoned on request."""
+
+
+EXPECTED = ScumbleError, OSError, MemoryError
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return "There is not enough memory for this." if isinstance(error, MemoryError) else str(error) or repr(error)

@@ -39,3 +39,10 @@ class Run(NamedTuple):
     revision: int  # of the labels that it learned from
     best: int  # the iteration whose weights the model has
     iterations: list[Iteration]
+
+    def confusion_by_id(self, iteration: int) -> Floats:
+        """(256, 256), and all 0 if no stroke was scored."""
+        counts, own = np.zeros((256, 256)), self.iterations[iteration].confusion
+        if own.any():
+            counts[np.ix_(self.class_ids, self.class_ids)] = own
+        return counts

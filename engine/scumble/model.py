@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from scumble.arrays import UNPAINTED, Floats, Labels
 from scumble.crf.linear import Layout
 from scumble.crf.marginals import Schedule
-from scumble.features.banks import RAW
 from scumble.features.edges import edge_features
 from scumble.features.tile import Contrast
 from scumble.images import as_image, as_labels
 from scumble.intake import Intake
+from scumble.settings import RAW
 from scumble.unary.cues import Cues
 
 

@@ -26,6 +26,13 @@ def confusion(truth: Array, parse: Array, classes: int = 256) -> Ints:
     return counts.reshape(classes, classes)
 
 
+def against_truth(truth: Array, parse: Array) -> Ints:
+    """The confusion by class id of the pixels that the truth gives a class."""
+    counts = confusion(truth, parse)
+    counts[UNPAINTED] = 0
+    return counts
+
+
 def areas(labels: Array) -> Ints:
     """Pixels by class id."""
     flat = labels.ravel()

@@ -11,6 +11,7 @@ from scumble.arrays import Array, Ints, Mask
 GRID = 8  # tiles start on this grid, so that the filters' pyramid is the same in every tile
 MARGIN = 48  # context round a tile: the reach of the widest filter
 SIDE = 1024
+LARGE = 4_000_000  # pixels from which an image keeps all the workers busy by itself, and is too slow to preview
 TILE_VALUES = 64 << 20  # floats that a tile may hold
 
 

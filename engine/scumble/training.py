@@ -15,7 +15,7 @@ from scumble import cache
 from scumble.courses import margin, marginal
 from scumble.crf.energy import pack_weights
 from scumble.errors import ScumbleError
-from scumble.features.banks import RAW, Bank
+from scumble.features.banks import Bank
 from scumble.features.descriptors import fit_textons
 from scumble.features.weights import network_ready
 from scumble.history import Iteration, Marks
@@ -26,7 +26,7 @@ from scumble.lessons import Groundwork, prepare_lessons
 from scumble.model import Model
 from scumble.progress import Report, silent
 from scumble.scores import summarise
-from scumble.settings import LEARNERS, Settings
+from scumble.settings import LEARNERS, RAW, Settings
 from scumble.unary.cues import growth_for
 from scumble.unary.fitting import fit_cues
 from scumble.unary.folds import assign_folds

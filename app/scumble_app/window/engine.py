@@ -1,35 +1,28 @@
-"""The engine thread: it runs jobs, keeps parses up to date, and tells the window by signals."""
+"""The engine thread: it trains, keeps the parses up to date, and tells the window by signals."""
 
 import importlib
-import logging
-import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
 from scumble.arrays import UNPAINTED, Floats
-from scumble.errors import ScumbleError, Stopped
+from scumble.errors import EXPECTED, Stopped, explain
 from scumble.progress import Report, counted
 from scumble.project.catalogue import ImageEntry
 from scumble.project.store import Project
 from scumble.settings import Settings
-from scumble.tiling import Box
+from scumble.tiling import LARGE, Box
 from scumble.workers import Workers
+from scumble_app.window.jobs import Job, JobThread
 
 if TYPE_CHECKING:
     from scumble.layers import Layers
     from scumble.live import LiveFitter
     from scumble.model import Model
     from scumble_app.overlays import Overlays, Summary
-
-QUICK_PIXELS = 4_000_000  # a larger image is parsed only when it is on screen and training is over
-EXPECTED = ScumbleError, OSError, MemoryError
-
-log = logging.getLogger("scumble")
 
 
 class View(NamedTuple):
@@ -41,40 +34,29 @@ class View(NamedTuple):
     weights: Floats | None = None  # of another iteration than the best
 
 
-class Engine(QObject):
-    progressed = Signal(str, int, int)
+class Engine(JobThread):
     stepped = Signal(object)  # a training Step
     training_ended = Signal(bool)  # whether it ran to its end
     adopted = Signal(object, bool)  # the Model that parses now come from, and whether it is live
     tiled = Signal(int, object, object)  # an image's id, a Box and its Layers
     shown = Signal(object)  # the View whose layers are now complete
     summarised = Signal(int, object)  # an image's id and its Summary
-    finished = Signal(object, object)  # a job's callback and its result
-    idle = Signal()
-    failed = Signal(str)
-    noted = Signal(str)
 
     def __init__(self, project: Project, workers: Workers) -> None:
-        super().__init__()
+        super().__init__(workers)
         self.visible = Box(0, 0, 0, 0)
-        self._project, self._workers = project, workers
-        self._wake = threading.Condition()
-        self._jobs: deque[Callable[[], None]] = deque()
+        self._project = project
         self._view: View | None = None
         self._ahead: Sequence[ImageEntry] = ()
         self._refit: Settings | None = None
-        self._stopping = self._closing = False
         # From here on, the thread's own.
         self._trained: Model | None = None
         self._fitter: LiveFitter | None = None
         self._overlays: Overlays | None = None
         self._shown: View | None = None
-        self._thread = threading.Thread(target=self._serve, name="engine", daemon=True)
+        self._submit(self._prepare)
 
     # Requests, from the GUI thread
-
-    def start(self) -> None:
-        self._thread.start()
 
     def train(self, settings: Settings) -> None:
         self._submit(lambda: self.training_ended.emit(self._attempt(lambda: self._learn(settings))))
@@ -84,10 +66,6 @@ class Engine(QObject):
         with self._wake:
             self._refit = settings
             self._wake.notify()
-
-    def run(self, job: Callable[[Report], object], done: Callable[..., object]) -> None:
-        """Run a long job that Stop can end, and hand its result to `done` through `finished`."""
-        self._submit(lambda: self.finished.emit(done, job(self._report)))
 
     def survey(self, images: Sequence[ImageEntry], done: Callable[..., object]) -> None:
         def job(report: Report) -> None:
@@ -114,47 +92,17 @@ class Engine(QObject):
     def return_to_trained(self) -> None:
         self._submit(lambda: self._adopt(self._trained) if self._trained else None)
 
-    def stop(self) -> None:
-        with self._wake:
-            self._stopping, self._refit, self._ahead = True, None, ()
-            self._wake.notify()
-        self._workers.kill(wait=False)
-
-    def close(self) -> None:
-        with self._wake:
-            self._closing = True
-            self._wake.notify()
-        self._workers.kill()
-        self._thread.join(5)  # only a stalled download or disk outlasts this, and it cannot harm the project
-
-    def _submit(self, job: Callable[[], None]) -> None:
-        with self._wake:
-            if not self._jobs and self._stopping:  # a job asked for after Stop is not stopped by it
-                self._jobs.append(lambda: setattr(self, "_stopping", False))
-            self._jobs.append(job)
-            self._wake.notify()
-
     # The thread
 
-    def _serve(self) -> None:
-        notices = _Notices(self.noted.emit)
-        log.addHandler(notices)
-        self._attempt(self._prepare)
-        while True:
-            with self._wake:
-                while not self._closing and (job := self._next()) is None:
-                    self.idle.emit()
-                    self._wake.wait()
-                if self._closing:
-                    break
-            self._attempt(job or self._check)
-        log.removeHandler(notices)
+    def _drop_chores(self) -> None:
+        self._refit, self._ahead = None, ()
 
-    def _next(self) -> Callable[[], None] | None:
-        if self._jobs:
-            return self._jobs.popleft()
-        if self._stopping:
-            self._stopping, self._shown = False, self._view
+    def _recover(self) -> None:
+        self._overlays = None
+
+    def _chore(self, stopped: bool) -> Job | None:
+        if stopped:
+            self._shown = self._view
         if settings := self._refit:
             self._refit = None
             return lambda: self._follow_strokes(settings)
@@ -167,19 +115,6 @@ class Engine(QObject):
             if image.id not in self._overlays.summarised:
                 return lambda: self._summarise(image, lambda *_: self._give_way(self._shown))
         return None
-
-    def _attempt(self, job: Callable[[], None]) -> bool:
-        try:
-            job()
-        except Stopped:
-            return False
-        except Exception as error:  # whatever it is, the window and the labels must outlive it
-            if not isinstance(error, EXPECTED):
-                log.exception("Unexpected error")
-                self._overlays = None  # or the same fault would be met again at once, for ever
-            self.failed.emit(str(error) or type(error).__name__)
-            return False
-        return True
 
     def _prepare(self) -> None:
         self._workers.start()
@@ -233,7 +168,7 @@ class Engine(QObject):
             self._overlays = overlays  # it has the deep cue's scores already
             self._adopt(model, live=True)
         except EXPECTED as error:
-            self.noted.emit(str(error))
+            self.noted.emit(explain(error))
 
     def _show(self, progress: Report | None = None) -> None:
         from scumble.layers import Request
@@ -251,7 +186,7 @@ class Engine(QObject):
             self._overlays.show(view.image, request, view.weights, lambda: self.visible, progress or report)
             self.shown.emit(view)
         except EXPECTED as error:
-            self.noted.emit(str(error))
+            self.noted.emit(explain(error))
         self._shown = view
 
     def _summarise(self, image: ImageEntry, report: Report) -> None:
@@ -267,31 +202,13 @@ class Engine(QObject):
     def summary(self, image: ImageEntry, summary: "Summary") -> None:
         self.summarised.emit(image.id, summary)
 
-    def _check(self) -> None:
-        if self._stopping or self._closing:
-            raise Stopped
-
     def _give_way(self, view: View | None) -> None:
         """Leave a parse for something more urgent. It is still due afterwards."""
         self._check()
         if self._jobs or self._refit or self._view is not view:
             raise Stopped
 
-    def _report(self, stage: str, done: int, total: int) -> None:
-        self._check()
-        self.progressed.emit(stage, done, total)
-
 
 def _quick(image: ImageEntry) -> bool:
-    return image.height * image.width <= QUICK_PIXELS
-
-
-class _Notices(logging.Handler):
-    """Passes the engine's warnings on to the window."""
-
-    def __init__(self, send: Callable[[str], object]) -> None:
-        super().__init__(logging.WARNING)
-        self._send = send
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._send(record.getMessage())
+    """A larger image is parsed only when it is on screen and training is over."""
+    return image.height * image.width <= LARGE

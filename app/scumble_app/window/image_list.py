@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QObject, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
@@ -12,10 +12,9 @@ from scumble.project.catalogue import ImageEntry, by_file
 from scumble_app.window.loader import Loader
 from scumble_app.window.pictures import argb_table, to_qimage
 from scumble_app.window.theme import untinted
+from scumble_app.window.widgets import ROOT, Index
 
 THUMBNAIL = QSize(88, 64)
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 
 
 class ImageRows(QAbstractListModel):

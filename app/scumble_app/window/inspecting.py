@@ -1,4 +1,4 @@
-"""Scores, weights, and the advice on where to paint."""
+"""Keeps the panels of scores and weights up to date."""
 
 from typing import TYPE_CHECKING
 
@@ -6,12 +6,10 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from scumble.arrays import Array
-from scumble.project.catalogue import ImageEntry
-from scumble_app.window.browsing import AHEAD
 
 if TYPE_CHECKING:
     from scumble_app.overlays import Summary
-    from scumble_app.window.workspace import Commands, Workspace
+    from scumble_app.window.workspace import Workspace
 
 
 class Inspecting(QObject):
@@ -19,7 +17,6 @@ class Inspecting(QObject):
         super().__init__(space)
         self._space, self._document, self._panels = space, space.document, space.panels
         self.summaries: dict[int, Summary] = {}  # by image id, all from the present model
-        self._advice: list[ImageEntry] = []  # still to be visited
         # Many summaries may arrive at once, and a stroke should not wait for tables.
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self._refresh)
@@ -27,12 +24,6 @@ class Inspecting(QObject):
             signal.connect(lambda: self._soon.start())
         space.engine.adopted.connect(self._forget)
         space.engine.summarised.connect(self._summarised)
-        space.engine.stepped.connect(self._forget_advice)
-        space.browsing.switched.connect(self._unmark)
-        self._panels.stage.released.connect(self._unmark)
-
-    def commands(self) -> "Commands":
-        return {"advise": self._advise}
 
     def close(self) -> None:
         self._soon.stop()
@@ -40,53 +31,11 @@ class Inspecting(QObject):
     def _forget(self) -> None:
         self.summaries.clear()
         self._space.rows.clear_parses()
-        self._forget_advice()
-
-    def _forget_advice(self) -> None:
-        self._advice = []
-        self._space.rows.set_ranks({})
 
     def _summarised(self, image_id: int, summary: "Summary") -> None:
         self.summaries[image_id] = summary
         self._space.rows.set_parse(image_id, summary.thumbnail)
         self._soon.start()
-
-    # Advice
-
-    def _candidates(self) -> list[ImageEntry]:
-        """Of a large project, those nearest the image on screen."""
-        here = self._document.image.id if self._document.image else 0
-        images = [image for image in self._document.images if image.id not in self._space.browsing.tests]
-        return sorted(images, key=lambda image: abs(image.id - here))[:AHEAD]
-
-    def _advise(self) -> None:
-        if self._space.learning.model is None:
-            self._space.tell("The advice comes from the model's doubts. Press Train first, or switch Live on.")
-        elif self._advice:
-            self._visit()
-        else:
-            self._space.engine.survey(self._candidates(), self._rank)
-
-    def _rank(self, _: object) -> None:
-        known = [image for image in self._candidates() if image.id in self.summaries]
-        self._advice = sorted(known, key=lambda image: -self.summaries[image.id].spot.worth)
-        self._space.rows.set_ranks({image.id: rank for rank, image in enumerate(self._advice, 1)})
-        self._visit()
-
-    def _visit(self) -> None:
-        self._advice = [image for image in self._advice if image in self._document.images]
-        if self._advice:
-            image, stage = self._advice.pop(0), self._panels.stage
-            self._space.browsing.select(image)
-            stage.mark = self.summaries[image.id].spot.box
-            stage.viewport.focus(stage.mark)
-
-    def _unmark(self) -> None:
-        if self._panels.stage.mark:
-            self._panels.stage.mark = None
-            self._panels.stage.changed.emit()
-
-    # Figures
 
     def _refresh(self) -> None:
         learning, classes, image = self._space.learning, self._document.classes, self._document.image
@@ -112,10 +61,9 @@ class Inspecting(QObject):
         iteration = self._space.learning.iteration()
         if iteration is None or not iteration.confusion.any():
             return None, "Press Train to score the model on strokes that it has not seen."
-        ids, counts = self._space.learning.runs[0].class_ids, np.zeros((256, 256))
-        counts[np.ix_(ids, ids)] = iteration.confusion
-        scored_on = self._space.learning.runs[0].settings.scored_on
-        return counts, f"{scored_on} strokes, at iteration {iteration.iteration}. Whole images usually score lower."
+        run = self._space.learning.runs[0]
+        basis = f"{run.settings.scored_on} strokes, at iteration {iteration.iteration}."
+        return run.confusion_by_id(iteration.iteration), f"{basis} Whole images usually score lower."
 
     def _tests(self) -> tuple[Array | None, str]:
         tests = self._space.browsing.tests

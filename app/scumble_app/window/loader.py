@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from scumble.errors import ScumbleError, Stopped
+from scumble.errors import EXPECTED, Stopped, explain
 
 T = TypeVar("T")
 
@@ -28,8 +28,8 @@ class Loader(QObject):
                 self._finished.emit(done, job())
             except Stopped:
                 pass  # a newer job has taken its place
-            except (ScumbleError, OSError, MemoryError) as error:
-                self._finished.emit(failed, str(error) or "There is not enough memory for this.")
+            except EXPECTED as error:
+                self._finished.emit(failed, explain(error))
 
         if not self.closed:
             self._thread.submit(work)

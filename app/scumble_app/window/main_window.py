@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
-from scumble.errors import ScumbleError
+from scumble.errors import EXPECTED, ScumbleError, explain
 from scumble.files.images import find_images
 from scumble.project.database import is_project
 from scumble.project.store import SUFFIX, Project
@@ -89,8 +89,8 @@ class MainWindow(QMainWindow):
     def _guarded(self, command: Callable[[], object]) -> None:
         try:
             command()
-        except (ScumbleError, OSError) as error:
-            dialogs.tell(self, str(error))
+        except EXPECTED as error:
+            dialogs.tell(self, explain(error))
 
     def _dress(self) -> None:
         light = self.action["light_theme"].isChecked()

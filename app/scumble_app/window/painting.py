@@ -1,4 +1,4 @@
-"""The tools, the classes, and undo."""
+"""The tools, and undo."""
 
 import functools
 import math
@@ -6,16 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog
 
 from scumble.arrays import UNPAINTED
-from scumble.project.store import LabelClass
 from scumble.tiling import whole
 from scumble_app import regions
 from scumble_app.brush import Point
 from scumble_app.document import Edit
-from scumble_app.window import dialogs
 from scumble_app.window.actions import TABLE
 
 if TYPE_CHECKING:
@@ -27,7 +23,6 @@ SNAP = 8  # screen pixels from its first corner within which a click closes a po
 
 class Painting(QObject):
     began = Signal()
-    rechosen = Signal()  # the class
 
     def __init__(self, space: "Workspace") -> None:
         super().__init__(space)
@@ -36,13 +31,10 @@ class Painting(QObject):
         self.drawing = False
         self._stage.pressed.connect(lambda y, x: self._press((y, x)))
         self._stage.dragged.connect(lambda y, x: self._drag((y, x)))
-        self._stage.released.connect(self._lift)
+        self._stage.released.connect(self.lift)
         self._stage.double_clicked.connect(self._close_polygon)
         self._stage.keyed.connect(self._polygon_key)
-        classes = self._panels.classes
-        classes.renamed.connect(lambda entry: space.edit(self._document.change_class, entry))
-        classes.clicked.connect(self._ready_to_paint)
-        classes.currentRowChanged.connect(self._class_chosen)
+        self._panels.classes.clicked.connect(self._ready_to_paint)
         self._panels.brush_width.valueChanged.connect(self._tool_chosen)
         self._panels.brush_width.editingFinished.connect(self._panels.views[0].canvas.setFocus)
         space.changed.connect(self._refresh)
@@ -57,13 +49,6 @@ class Painting(QObject):
             "redo": lambda: self._step_history(document.redoable, document.redo),
             "smaller_brush": lambda: width.stepBy(-1 - width.value() // 6),
             "larger_brush": lambda: width.stepBy(1 + width.value() // 5),
-            "add_class": lambda: self._space.edit(document.add_class),
-            "rename_class": self._panels.classes.rename,
-            "recolour_class": lambda: self._with_class(self._recolour),
-            "hide_class": lambda: self._with_class(lambda c: document.change_class(c._replace(hidden=not c.hidden))),
-            "lock_class": lambda: self._with_class(lambda c: document.change_class(c._replace(locked=not c.locked))),
-            "merge_class": lambda: self._with_class(self._merge),
-            "delete_class": lambda: self._with_class(lambda entry: document.delete_class(entry.id)),
             **{f"class_{row + 1}": functools.partial(self._choose_row, row) for row in range(9)},
         }
 
@@ -72,10 +57,8 @@ class Painting(QObject):
 
     def finish(self) -> None:
         """End the stroke in hand. A polygon is closed, since its corners are work too."""
-        self._lift()
+        self.lift()
         self._close_polygon()
-
-    # Tools
 
     def _tool_chosen(self) -> None:
         if self.tool() != "polygon":
@@ -99,7 +82,7 @@ class Painting(QObject):
             self._smart = regions.SmartBrush(picture, self._stage.brush_width) if tool == "smart_brush" else None
             if tool == "fill":
                 document.cover(*regions.connected(document.labels, y, x))
-                self._lift()
+                self.lift()
 
     def _begin(self, erasing: bool | None = None) -> bool:
         entry, erasing = self._panels.classes.current(), self.tool() == "eraser" if erasing is None else erasing
@@ -121,7 +104,7 @@ class Painting(QObject):
             self._document.cover(*region)
             self._stage.touch(region.box)
 
-    def _lift(self) -> None:
+    def lift(self) -> None:
         if self.drawing:
             self._smart, self.drawing = None, False
             self._space.edit(self._document.end_stroke)
@@ -143,7 +126,7 @@ class Painting(QObject):
         corners, self._stage.corners = self._stage.corners, []
         if len(corners) > 2 and self._begin(erasing=False):
             self._document.cover(*regions.polygon(corners, self._document.labels.shape))
-            self._lift()
+            self.lift()
         self._stage.changed.emit()
 
     def _pick(self, y: int, x: int) -> None:
@@ -166,8 +149,6 @@ class Painting(QObject):
         if not self._space.action["show_labels"].isChecked():
             self._space.action["show_labels"].trigger()
 
-    # Classes
-
     def _choose_row(self, row: int) -> None:
         if row < self._panels.classes.count():
             self._panels.classes.setCurrentRow(row)
@@ -176,29 +157,6 @@ class Painting(QObject):
     def _ready_to_paint(self) -> None:
         if self.tool() in ("eraser", "picker", "accept"):
             self._space.action["brush"].trigger()
-
-    def _class_chosen(self) -> None:
-        entry = self._panels.classes.current()
-        self._space.action["hide_class"].setChecked(bool(entry and entry.hidden))
-        self._space.action["lock_class"].setChecked(bool(entry and entry.locked))
-        self.rechosen.emit()
-
-    def _with_class(self, change: Callable[[LabelClass], None]) -> None:
-        self._lift()
-        if entry := self._panels.classes.current():
-            self._space.edit(change, entry)
-
-    def _recolour(self, entry: LabelClass) -> None:
-        colour = QColorDialog.getColor(QColor(entry.colour), self._panels)
-        if colour.isValid():
-            self._document.change_class(entry._replace(colour=colour.name()))
-
-    def _merge(self, entry: LabelClass) -> None:
-        others = [other for other in self._document.classes.values() if other.id != entry.id]
-        heir = dialogs.choose_one(self._panels, "Merge the chosen class into:", [other.name for other in others])
-        if heir is not None:
-            self._document.delete_class(entry.id, others[heir].id)
-            self._space.browsing.rescore()
 
     def _step_history(self, edits: list[Edit], step: Callable[[], None]) -> None:
         """A stroke is undone in view: the window goes to its image."""
@@ -212,9 +170,4 @@ class Painting(QObject):
             self._space.browsing.rescore()
 
     def _refresh(self) -> None:
-        document = self._document
-        self._panels.classes.set_classes(list(document.classes.values()))
-        self._class_chosen()
-        self._space.enable(undo=document.undoable, redo=document.redoable, merge_class=len(document.classes) > 1)
-        verbs = "rename", "recolour", "hide", "lock", "delete"
-        self._space.enable(**{f"{verb}_class": document.classes for verb in verbs})
+        self._space.enable(undo=self._document.undoable, redo=self._document.redoable)

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from scumble_app.window.theme import ACCENT
-from scumble_app.window.widgets import having
+from scumble_app.window.widgets import ROOT, Index, having
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-ROOT = QModelIndex()
 ROW_HEIGHT, MOST_ROWS, LONGEST_NAME = 21, 14, 22
 
 

@@ -43,7 +43,7 @@ class Viewing(QObject):
             view.choice.currentIndexChanged.connect(self.refresh)
         for signal in (
             space.changed,
-            space.painting.rechosen,
+            space.classing.rechosen,
             space.learning.changed,
             self._panels.opacity.valueChanged,
         ):

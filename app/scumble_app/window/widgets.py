@@ -2,9 +2,11 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex
 
 T = TypeVar("T", bound=QObject)
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 
 
 def having(widget: T, **properties: object) -> T:

@@ -12,8 +12,10 @@ from scumble.formats import LABEL_SUFFIXES
 from scumble.workers import Workers
 from scumble_app.document import Document
 from scumble_app.window import dialogs
+from scumble_app.window.advising import Advising
 from scumble_app.window.browsing import Browsing
 from scumble_app.window.charts import Chart
+from scumble_app.window.classing import Classing
 from scumble_app.window.comparing import Comparing
 from scumble_app.window.engine import Engine
 from scumble_app.window.exporting import Exporting
@@ -44,9 +46,11 @@ class Workspace(QObject):
         # Each part connects to the signals of those before it.
         self.browsing: Browsing = Browsing(self)
         self.painting: Painting = Painting(self)
+        self.classing: Classing = Classing(self)
         self.learning: Learning = Learning(self)
         self.viewing: Viewing = Viewing(self)
         self.inspecting: Inspecting = Inspecting(self)
+        self.advising: Advising = Advising(self)
         self.exporting: Exporting = Exporting(self)
         self.importing: Importing = Importing(self)
         self.comparing: Comparing = Comparing(self)
@@ -58,15 +62,9 @@ class Workspace(QObject):
 
     def commands(self) -> Commands:
         parts = (
-            self.browsing,
-            self.painting,
-            self.learning,
-            self.viewing,
-            self.inspecting,
-            self.exporting,
-            self.importing,
-            self.comparing,
-        )
+            self.browsing, self.painting, self.classing, self.learning, self.viewing, self.advising, self.exporting,
+            self.importing, self.comparing,
+        )  # fmt: skip
         commands = {name: command for part in parts for name, command in part.commands().items()}
         return commands | {"reset_panels": self.panels.reset_layout}
 

@@ -9,7 +9,8 @@ from scumble.features import descriptors
 from scumble.features.filters import filter_count
 from scumble.features.tile import Tile
 
-RAW = {"quadratic-rgb": (descriptors.quadratic_rgb, 10), "sinusoid-hog": (descriptors.sinusoid_hog, 100)}
+# Those that need no fitting: the function, and the number of its features.
+FIXED = {"quadratic-rgb": (descriptors.quadratic_rgb, 10), "sinusoid-hog": (descriptors.sinusoid_hog, 100)}
 
 
 class Bank(NamedTuple):
@@ -24,7 +25,7 @@ class Bank(NamedTuple):
     def size(self, channels: int) -> int:
         if self.name == "texton-sift":
             return len(descriptors.WINDOWS) * (descriptors.TEXTONS + channels) + 128
-        return RAW[self.name][1] if self.name in RAW else filter_count(channels)
+        return FIXED[self.name][1] if self.name in FIXED else filter_count(channels)
 
     def floats(self, channels: int) -> int:
         """Held for each pixel of a tile."""
@@ -34,4 +35,4 @@ class Bank(NamedTuple):
         """(F, h, w), which covers the tile and may reach a little past it."""
         if self.name == "texton-sift":
             return descriptors.texton_sift(tile, self.textons)
-        return RAW[self.name][0](tile) if self.name in RAW else tile.filters
+        return FIXED[self.name][0](tile) if self.name in FIXED else tile.filters

@@ -13,7 +13,7 @@ from scumble.arrays import UNPAINTED, Array
 from scumble.crf.marginals import RHOS, Schedule
 from scumble.errors import ScumbleError
 from scumble.features import deep
-from scumble.features.banks import RAW, Bank
+from scumble.features.banks import Bank
 from scumble.features.descriptors import TEXTONS
 from scumble.features.exposure import BINS, Exposure
 from scumble.features.filters import filter_count
@@ -22,7 +22,7 @@ from scumble.files.atomic import replacing
 from scumble.images import MOST_CHANNELS
 from scumble.intake import Intake
 from scumble.model import Model
-from scumble.settings import CHOICES
+from scumble.settings import CHOICES, RAW
 from scumble.unary.cues import Cues
 from scumble.unary.forest import Forest
 from scumble.unary.head import HEADS

@@ -1,6 +1,5 @@
 """TIFF planes, with the axes that the file declares (plain, ImageJ or OME)."""
 
-import functools
 import logging
 import math
 import threading
@@ -14,6 +13,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from scumble.arrays import Array
 from scumble.errors import ScumbleError
+from scumble.files.versions import until_changed
 from scumble.images import check_size
 
 SOFTWARE = "Scumble"
@@ -25,15 +25,14 @@ logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # what matters is rais
 @contextmanager
 def opened(path: Path) -> Iterator[tifffile.TiffFile]:
     """The index of a file's pages is kept, or each plane of a long stack would cost as much as listing them all."""
-    status = path.stat()
-    file, lock = _indexed(path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    file, lock = _indexed(path)
     with lock, closing(file.filehandle):
         file.filehandle.open()
         yield file
 
 
-@functools.lru_cache(maxsize=8)
-def _indexed(path: Path, *version: int) -> tuple[tifffile.TiffFile, threading.Lock]:
+@until_changed(8)
+def _indexed(path: Path) -> tuple[tifffile.TiffFile, threading.Lock]:
     return tifffile.TiffFile(path), threading.Lock()
 
 

@@ -15,17 +15,16 @@ from scumble.features.weights import NETWORK, network_file
 from scumble.files.images import count_planes, read_image
 from scumble.files.model import encode_model
 from scumble.files.names import distinct_stems, refuse_overwriting
+from scumble.files.versions import content_hash
 from scumble.formats import USUAL
 from scumble.model import Model
 from scumble.parsing import parse_image
 from scumble.progress import Report, counted, silent
-from scumble.project.catalogue import content_hash
 from scumble.project.ledger import Ledger
 from scumble.project.outputs import Outputs, Plane
 from scumble.project.store import Project
+from scumble.tiling import LARGE
 from scumble.workers import Workers
-
-LARGE = 4_000_000  # pixels from which one image keeps all the workers busy by itself
 
 
 def parse_outputs(model: Model, folder: Path, formats: Collection[str] = USUAL) -> Outputs:

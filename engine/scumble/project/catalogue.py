@@ -1,8 +1,6 @@
 """The project's images: where they are, and whether they are still the ones that were painted."""
 
-import functools
 import glob
-import hashlib
 import os
 from collections.abc import Sequence
 from itertools import groupby
@@ -12,8 +10,9 @@ from weakref import WeakValueDictionary
 
 from scumble.arrays import Array
 from scumble.errors import ScumbleError
-from scumble.files.images import SUFFIXES, count_planes, read_image, reading
+from scumble.files.images import SUFFIXES, count_planes, read_image
 from scumble.files.names import distinct_stems
+from scumble.files.versions import content_hash
 from scumble.progress import Report, counted, silent
 from scumble.project.database import Database, StorageError
 
@@ -154,18 +153,6 @@ def by_stem(images: Sequence[ImageEntry]) -> dict[str, list[ImageEntry]]:
     """Each file's planes, under the name that its exports have."""
     files = by_file(images)
     return dict(zip(distinct_stems([planes[0].path for planes in files]), files, strict=True))
-
-
-def content_hash(path: Path) -> str:
-    with reading(path):
-        status = path.stat()
-        return _hash(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _hash(path: Path, *version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _holds(path: Path, digest: str) -> bool:

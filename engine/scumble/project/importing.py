@@ -9,23 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from scumble.annotations.drawing import Drawing, Named, Shape
-from scumble.annotations.reading import read_drawings
 from scumble.arrays import UNPAINTED, Labels
 from scumble.errors import ScumbleError
 from scumble.files.classes import CLASS_LIST, read_class_names
-from scumble.files.images import SUFFIXES, count_planes, plane_axes, plane_number, reading
+from scumble.files.images import count_planes, plane_axes, plane_number, reading
 from scumble.files.legend import Ambiguous, Legend, complete
 from scumble.files.masks import read_values
-from scumble.formats import LABEL_SUFFIXES
 from scumble.progress import Report, counted, silent
-from scumble.project.catalogue import ImageEntry, by_stem, content_hash
+from scumble.project.catalogue import ImageEntry
 from scumble.project.labels import Change
+from scumble.project.matching import match_sources
 from scumble.project.store import LabelClass, Project
 from scumble.scores import present
 from scumble.tiling import whole
 
 BACKGROUND = Named("_background_", 0)
-Planes = list[ImageEntry]
 
 
 class Meaning(NamedTuple):
@@ -49,9 +47,7 @@ class Import:
         self._classes = {each.id: each for each in project.classes()}
         self._old, self._ids = set(self._classes), dict[Named, int]()
         self._jobs: dict[int, tuple[ImageEntry, Callable[[], Labels]]] = {}
-        drawings, masks = _sources(path)
-        self._fetch_images(drawings)
-        self._match(drawings, masks, skip)
+        self._drawn, self._masked = match_sources(project, path, skip)
         self._plan_masks(path, meaning)
         self._plan_drawings(meaning.zero)
         if not self._jobs:
@@ -87,42 +83,6 @@ class Import:
     def _rendered(self) -> Iterator[tuple[ImageEntry, Labels]]:
         for image, render in counted(self._jobs.values(), len(self._jobs), "Importing", self._report):
             yield image, render()
-
-    # Which image each source is for
-
-    def _fetch_images(self, drawings: list[Drawing]) -> None:
-        images, index = self._project.images, _index(self._project)
-        for drawing in drawings:
-            if drawing.fetch and not _find(index, drawing.names):
-                with reading(drawing.source):
-                    images.add(drawing.fetch(self._project.path.with_name(f"{self._project.path.stem} images")))
-
-    def _match(self, drawings: list[Drawing], masks: list[Path], skip: Container[str]) -> None:
-        index = _index(self._project)
-        own = {planes[0].hash for planes in index.values() if planes}
-        covered = {name for drawing in drawings for name in drawing.names}
-        # labelme keeps the images beside their labels.
-        masks = [m for m in masks if not (drawings and ({m.stem, m.name} & covered or content_hash(m) in own))]
-        sources = [*(drawing.names for drawing in drawings), *((mask.stem,) for mask in masks)]
-        found = [_find(index, names) for names in sources]
-        titles = [*(f"{d.source.name} (for {d.names[-1]})" for d in drawings), *(mask.name for mask in masks)]
-        empty = [*(not drawing.shapes for drawing in drawings), *[False] * len(masks)]
-        strays = [
-            title
-            for title, names, planes, unused in zip(titles, sources, found, empty, strict=True)
-            if not (planes or unused or names[0] in skip or Path(names[-1]).stem in skip)
-        ]
-        if strays:
-            raise ScumbleError(f"These labels match no single image by name: {', '.join(strays[:20])}.")
-        taken: dict[int, str] = {}
-        for title, planes in zip(titles, found, strict=True):
-            if planes and planes[0].id in taken:
-                raise ScumbleError(f"{taken[planes[0].id]} and {title} are both for {planes[0].path.name}.")
-            taken |= {planes[0].id: title} if planes else {}
-        self._drawn = [(drawing, planes) for drawing, planes in zip(drawings, found, strict=False) if planes]
-        self._masked = [(mask, planes) for mask, planes in zip(masks, found[len(drawings) :], strict=True) if planes]
-
-    # Which class each value and name is
 
     def _class_for(self, kind: Named) -> int:
         if kind not in self._ids:
@@ -208,32 +168,6 @@ class Import:
         if hits < len(shapes):
             logging.getLogger("scumble").warning("%s: %d shape(s) cover no pixel.", source, len(shapes) - hits)
         return labels
-
-
-def _sources(path: Path) -> tuple[list[Drawing], list[Path]]:
-    if not path.exists():
-        raise ScumbleError(f"{path} does not exist.")
-    files = (
-        sorted(each for each in path.iterdir() if each.name[0] != "." and each.is_file()) if path.is_dir() else [path]
-    )
-    found = [read_drawings(each) for each in files if each.suffix.lower() in LABEL_SUFFIXES]
-    masks = [each for each in files if each.suffix.lower() in SUFFIXES]
-    if not masks and all(each is None for each in found):
-        raise ScumbleError(f"{path} holds no masks, labelme, COCO or QuPath JSON, and no ilastik project.")
-    return [drawing for each in found for drawing in each or ()], masks
-
-
-def _index(project: Project) -> dict[str, Planes]:
-    """Each file by the stem that exports give it, and by its whole name if no other has that."""
-    stems, names = by_stem(project.images.all()), dict[str, Planes]()
-    for stem, planes in stems.items():
-        for name in {planes[0].path.name, stem + planes[0].path.suffix, stem.removesuffix(".ome")}:
-            names[name] = [] if name in names else planes
-    return names | stems
-
-
-def _find(index: dict[str, Planes], names: tuple[str, ...]) -> Planes:
-    return next((index[name] for name in names if index.get(name)), [])
 
 
 def _check_size(source: Path, shape: tuple[int, ...], image: ImageEntry) -> None:

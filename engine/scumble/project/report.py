@@ -11,7 +11,7 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from scumble.arrays import UNPAINTED, Array
+from scumble.arrays import Array, Labels
 from scumble.display import Picture, overlay, picture_of
 from scumble.files.atomic import replacing
 from scumble.files.names import refuse_overwriting
@@ -20,13 +20,12 @@ from scumble.layers import Request
 from scumble.parsing import ImageParser
 from scumble.progress import Report, counted, silent
 from scumble.project.store import Project
-from scumble.scores import by_class, confusion, summarise
-from scumble.tiling import whole
+from scumble.scores import against_truth, by_class, summarise
+from scumble.tiling import LARGE, Box, whole
 from scumble.workers import Workers
 
 SHOWN = 12  # images
 SIDE = 640  # of a picture on the page
-LARGE = 4_000_000  # pixels from which only the middle tile is shown
 PLOTS = {
     "loss": "Loss",
     "accuracy": "Accuracy",
@@ -41,36 +40,24 @@ def write_report(project: Project, path: Path, workers: Workers, report: Report 
     tests, painted = project.images.tests(), project.labels.painted()
     images = sorted(project.images.all(), key=lambda image: (image.id not in tests, image.id not in painted))
     images = images[: max(SHOWN, len(tests))]
-    on_strokes, on_truth, figures = np.zeros((256, 256)), np.zeros((256, 256)), list[dict[str, str]]()
-    if run.iterations[run.best].confusion.any():
-        on_strokes[np.ix_(run.class_ids, run.class_ids)] = run.iterations[run.best].confusion
+    on_truth, figures = np.zeros((256, 256)), list[dict[str, str]]()
     for image in counted(images, len(images), "Writing the report", report):
         pixels, (labels, truth) = project.images.read(image), project.strokes_and_truth(image)
-        parser, parse = (
-            ImageParser(model, pixels, workers, store=True, name=image.name),
-            np.empty(image.shape, np.uint8),
-        )
-        box, cores = whole(image.shape), parser.cores()
-        box = min(cores, key=box.distance) if box.area > LARGE else box
         scored = truth is not None and image.id in tests
-        wanted = cores if scored else [core for core in cores if core.overlap(box).area]
-        for core, layers in parser.layers(Request(frozenset({"crf"})), labels, wanted):
-            parse[core.slices] = layers["crf"]
+        parser = ImageParser(model, pixels, workers, store=True, name=image.name)
+        box, parse = _shown_part(parser, labels, image.shape, scored)
         if scored and truth is not None:
-            on_truth += confusion(truth, parse)
+            on_truth += against_truth(truth, parse)
         if len(figures) < SHOWN:
-            picture = picture_of(pixels[box.slices])
             role = "test image" if image.id in tests else "painted" if image.id in painted else "not painted"
             caption = f"{image.name}: {role}" + ", middle part" * (box.shape != image.shape)
-            figures.append(
-                {
-                    "caption": caption,
-                    "image": _jpeg(picture),
-                    "parse": _jpeg(overlay(picture, parse[box.slices], model.colours)),
-                }
-            )
-    on_truth[UNPAINTED] = 0
-    scores = {f"{run.settings.scored_on} strokes": on_strokes, "the truth of the test images": on_truth}
+            picture = picture_of(pixels[box.slices])
+            coloured = overlay(picture, parse[box.slices], model.colours)
+            figures.append({"caption": caption, "image": _jpeg(picture), "parse": _jpeg(coloured)})
+    scores = {
+        f"{run.settings.scored_on} strokes": run.confusion_by_id(run.best),
+        "the truth of the test images": on_truth,
+    }
     template = files("scumble_resources").joinpath("report.html").read_text(encoding="utf-8")
     page = jinja2.Template(template, autoescape=True).render(
         title=project.path.stem, run=run, model=model, figures=figures, settings=asdict(run.settings),
@@ -80,6 +67,16 @@ def write_report(project: Project, path: Path, workers: Workers, report: Report 
     )  # fmt: skip
     with replacing(path) as file:
         file.write(page.encode(errors="replace"))
+
+
+def _shown_part(parser: ImageParser, labels: Labels | None, shape: tuple[int, int], scored: bool) -> tuple[Box, Labels]:
+    """The box to show, which of a large image is the middle tile, and a parse that is known there at least."""
+    box, cores, parse = whole(shape), parser.cores(), np.empty(shape, np.uint8)
+    box = min(cores, key=box.distance) if box.area > LARGE else box
+    wanted = [core for core in cores if scored or core.overlap(box).area]
+    for core, layers in parser.layers(Request(frozenset({"crf"})), labels, wanted):
+        parse[core.slices] = layers["crf"]
+    return box, parse
 
 
 def _jpeg(picture: Picture) -> str:
