@@ -39,7 +39,7 @@ RUNS = {
 def inputs(model: Model, image: Example) -> tuple[Potentials, np.ndarray | None]:
     """The potentials, and the cues' own probability of a horse if the model has cues."""
     tile, unary = tile_and_unaries(model, image.pixels())
-    potentials = model.layout.potentials(model.weights, *linear_inputs(model, tile, lambda: unary))
+    potentials = model.layout.potentials(model.weights, *linear_inputs(model, tile, None if model.raw else unary))
     return potentials, None if model.raw else 1 / (1 + np.exp(unary[..., 1] - unary[..., 0]))
 
 

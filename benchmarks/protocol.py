@@ -12,9 +12,10 @@ from common import DATA, examples, field_of
 from scumble.arrays import UNPAINTED, Floats
 from scumble.courses.margin import course, score
 from scumble.images import Example
-from scumble.lessons import Lessons, load, save
+from scumble.lessons import Lessons
 from scumble.model import Model
 from scumble.progress import silent
+from scumble.records import Record
 from scumble.scores import areas, summarise
 from scumble.settings import Settings
 from scumble.training import lay_groundwork
@@ -40,30 +41,31 @@ def split(images: Sequence[Example], seed: int, scratch: Path) -> tuple[Lessons,
 def as_lessons(model: Model, images: Sequence[Example], root: Path) -> Lessons:
     root.mkdir()
     rows = [(root / str(index), each.pixels(), each.labels()) for index, each in enumerate(images)]
-    list(shared_workers().map(_write, [(model, rows[start : start + BATCH]) for start in range(0, len(rows), BATCH)]))
-    return lessons_in([row[0] for row in rows], len(model.class_ids))
+    jobs = [(model, rows[start : start + BATCH]) for start in range(0, len(rows), BATCH)]
+    return lessons_in([each for part in shared_workers().map(_write, jobs) for each in part], len(model.class_ids))
 
 
-def lessons_in(folders: list[Path], classes: int) -> Lessons:
-    return Lessons(folders, sum(areas(load(each, "labels")) for each in folders)[:classes] * 1.0, np.ones(classes))
+def lessons_in(records: list[Record], classes: int) -> Lessons:
+    return Lessons(records, sum(areas(*each.load("labels")) for each in records)[:classes] * 1.0, np.ones(classes))
 
 
-def _write(model: Model, rows: list[tuple[Path, np.ndarray, np.ndarray]]) -> None:
-    for folder, pixels, truth in rows:
-        field = field_of(model, pixels)
+def _write(model: Model, rows: list[tuple[Path, np.ndarray, np.ndarray]]) -> list[Record]:
+    records = []
+    for path, pixels, truth in rows:
         labels = model.positions(truth)
         known = np.nonzero(labels != UNPAINTED)
-        save(folder, {**field._asdict(), "labels": labels, "probes": np.array([*known, labels[known]], np.int16)})
+        probes = np.array([*known, labels[known]], np.int16)
+        records.append(Record.save(path, {**field_of(model, pixels)._asdict(), "labels": labels, "probes": probes}))
+    return records
 
 
 def without_boundaries(lessons: Lessons) -> Lessons:
     """Unlabel the pixels within 2 of another class, in place, as in the VOC masks."""
-    for folder in lessons.folders:
-        labels, square = load(folder, "labels").copy(), np.ones((5, 5), np.uint8)
+    for record in lessons.records:
+        labels, square = np.memmap(record.path, record.layout, shape=())["labels"], np.ones((5, 5), np.uint8)
         highest = cv2.dilate(np.where(labels == UNPAINTED, 0, labels).astype(np.uint8), square)
         labels[highest != cv2.erode(labels, square)] = UNPAINTED
-        np.save(folder / "labels", labels)
-    return lessons_in(lessons.folders, len(lessons.counts))
+    return lessons_in(lessons.records, len(lessons.counts))
 
 
 def learn(lessons: Lessons, settings: Settings, iterations: int) -> tuple[list[Floats], float]:
@@ -78,4 +80,4 @@ def learn(lessons: Lessons, settings: Settings, iterations: int) -> tuple[list[F
 
 def accuracy(lessons: Lessons, weights: Floats) -> tuple[float, float]:
     """Global and class-average."""
-    return summarise(sum(shared_workers().map(score, [(folder, weights) for folder in lessons.folders])))[:2]
+    return summarise(sum(shared_workers().map(score, [(each, weights) for each in lessons.records])))[:2]

@@ -10,7 +10,19 @@ from common import DATA
 
 from scumble.features.weights import network_file
 
-PARTS = ("accuracy", "speed", "inference", "scaling", "window", "advice", "zhang", "defaults", "fan", "dask_cluster")
+PARTS = (
+    "accuracy",
+    "speed",
+    "inference",
+    "scaling",
+    "sweep",
+    "window",
+    "advice",
+    "zhang",
+    "defaults",
+    "fan",
+    "dask_cluster",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

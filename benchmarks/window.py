@@ -165,7 +165,6 @@ def training(window: MainWindow) -> Iterator[Row]:
 def rows(window: MainWindow, scratch: Path) -> Iterator[Row]:
     yield from starting(scratch)
     window.open([new_project("steel", scratch)])
-    window.show()
     wait(2)  # about the time that a user takes to reach the button
     yield from training(window)
     for side in (1000, 10_000):
@@ -182,11 +181,18 @@ def rows(window: MainWindow, scratch: Path) -> Iterator[Row]:
             yield from live(window)
 
 
-def run(scratch: Path) -> None:
-    if "DISPLAY" not in os.environ and os.name == "posix":
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+def new_window(scratch: Path) -> MainWindow:
+    if not QApplication.instance():
+        if "DISPLAY" not in os.environ and os.name == "posix":
+            os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        prepare(QApplication([]))
     os.environ["SCUMBLE_CONFIG"] = str(scratch)
-    prepare(QApplication([]))
     window = MainWindow()
+    window.show()
+    return window
+
+
+def run(scratch: Path) -> None:
+    window = new_window(scratch)
     table(["Work", "Time"], rows(window, scratch))
     window.close()

@@ -27,13 +27,13 @@ TRIAL_ITERATIONS, BOUNDARY_ITERATIONS = 10, 25
 
 
 def thinned(lessons: Lessons, step: int) -> Lessons:
-    return lessons_in(lessons.folders[::step], len(lessons.counts))
+    return lessons_in(lessons.records[::step], len(lessons.counts))
 
 
 def tuned(name: str, lessons: Lessons) -> Settings:
     """The value that scores best on some of the CRF's own images."""
     iterations, option, values = LEARNERS[name]
-    few = thinned(lessons, max(1, len(lessons.folders) // 12))
+    few = thinned(lessons, max(1, len(lessons.records) // 12))
     scale = lessons.counts.sum() / few.counts.sum() if name == "printed" else 1  # its step is for a sum over pixels
 
     def settings(value: float) -> Settings:
@@ -55,7 +55,7 @@ def one_split(crf: Lessons, test: Lessons, results: dict[tuple, list]) -> None:
         if name in CURVES:
             points = [unsmoothed, *(kept[min(number, len(kept) - 1)] for number in CURVES[name]), kept[-1]]
             results["curve", name].append([accuracy(sample, weights) for weights in points])
-    few = without_boundaries(thinned(crf, max(1, len(crf.folders) // 15)))
+    few = without_boundaries(thinned(crf, max(1, len(crf.records) // 15)))
     for name in ("one-slack", "subgradient", "printed"):
         for partial in ("predicted", "discard"):
             iterations = min(LEARNERS[name][0], BOUNDARY_ITERATIONS)

@@ -6,10 +6,13 @@ import threading
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from safetensors.numpy import load, save
 from threadpoolctl import threadpool_limits
 
@@ -17,9 +20,13 @@ import scumble
 from scenes import IDS, scene
 from scumble import ScumbleError, tiling
 from scumble.api import example
+from scumble.crf.energy import pack_weights
 from scumble.errors import Stopped
 from scumble.features.weights import WeightsUnavailable
 from scumble.files.model import decode_model, encode_model
+from scumble.layers import Request
+from scumble.parsing import ImageParser
+from scumble.records import Record
 from scumble.settings import Settings
 from scumble.training import train_steps
 from scumble.workers import Workers, shared_workers
@@ -193,3 +200,34 @@ def test_workers_need_no_main_guard_and_do_not_outlive_a_killed_script(tmp_path)
             return
         time.sleep(0.1)
     pytest.fail("the worker is still running")
+
+
+def test_kept_unaries_serve_other_weights_but_never_other_cues():
+    image, strokes, _ = scene(0)
+    swapped = np.select([strokes == 2, strokes == 3], [3, 2], strokes)
+    first, second = (scumble.train([image], [s], features="filters") for s in (strokes, swapped))
+    parser = ImageParser(first, image, shared_workers())
+    for model in (
+        first,
+        replace(first, weights=pack_weights(1, 500, 0, len(first.class_ids))),
+        replace(first, cues=second.cues),
+    ):
+        parser.model = model
+        ((_, layers),) = parser.layers(Request(frozenset({"crf"})), None, parser.cores(), keep=True)
+        assert (layers["crf"] == model.parse(image)).all()
+    assert (layers["crf"] != first.parse(image)).any()
+
+
+@given(st.integers(0, 300))
+def test_bundled_jobs_come_back_in_order(count):
+    with ThreadPoolExecutor(2) as threads:
+        assert Workers(2, threads).map_all(pow, [(n, 2) for n in range(count)]) == [n * n for n in range(count)]
+
+
+def test_a_record_gives_back_its_arrays_and_is_not_changed_through_them(tmp_path):
+    arrays = {"odd": np.uint8([1, 2, 3]), "none": np.zeros((3, 0), int), "turned": np.arange(6.0).reshape(2, 3).T}
+    record = Record.save(tmp_path / "r", arrays)
+    record.load("odd")[0][:] = 0
+    for found, array in zip(record.load(*arrays), arrays.values(), strict=True):
+        np.testing.assert_array_equal(found, array, strict=True)
+        assert found.flags.carray

@@ -8,7 +8,7 @@ from skimage.measure import label
 
 from scenes import plain_energies, random_field, random_weights, scene
 from scumble.crf.energy import Field, joint_features, links, pack_weights
-from scumble.crf.expansion import expand
+from scumble.crf.expansion import expand, tally_of
 from scumble.crf.graph import FROZEN, Bias, build_graph
 from scumble.crf.inference import clamp, infer
 from scumble.crf.segments import segment
@@ -52,9 +52,10 @@ def test_each_expansion_move_equals_brute_force(seed, classes, segments, kind):
     graph = build_graph(field, weights, bias, nodes, outside)
     moves = np.array(list(itertools.product([False, True], repeat=count)))
     labels = start[:-1].copy()
+    tally = tally_of(graph, labels)
     for alpha in range(classes):
         best = energies(np.where(moves, alpha, labels)).min()
-        expand(graph, labels, alpha)
+        expand(graph, labels, tally, alpha)
         assert energies(labels[None])[0] == pytest.approx(best, abs=1e-5)
 
 

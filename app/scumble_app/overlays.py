@@ -89,7 +89,8 @@ class Overlays:
     ) -> None:
         labels, truth = self._project.strokes_and_truth(image)
         layers = {name: np.empty(image.shape, np.uint8) for name in USUAL if keep}
-        for core, parts in parser.layers(request, labels, cores, report):
+        on_screen = self._parser is not None and parser is self._parser[1]
+        for core, parts in parser.layers(request, labels, cores, report, keep=on_screen and not self.live):
             self._sink.tile(image, core, parts)
             for name, layer in layers.items():
                 layer[core.slices] = parts[name]

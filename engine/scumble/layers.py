@@ -1,7 +1,6 @@
 """What can be shown of a tile once its unaries are known. Layers are (H, W) uint8."""
 
 import functools
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,22 +39,22 @@ def make_field(unary: Floats, tile: Tile, contrast: Contrast) -> Field:
     return Field(unary, right, down, segment(right, down))
 
 
-def linear_inputs(model: Model, tile: Tile, unary: Callable[[], Floats]) -> tuple[Floats, Labels]:
-    """The (H, W, F) pixel features of a marginal model, and the kinds of its edges."""
+def linear_inputs(model: Model, tile: Tile, unary: Floats | None) -> tuple[Floats, Labels]:
+    """The (H, W, F) pixel features of a marginal model, and the kinds of its edges. A raw one has no `unary`."""
     bank = model.cues.bank
-    if model.raw:
+    if unary is None:
         features = np.ascontiguousarray(bank.of(tile).transpose(1, 2, 0))
     else:
-        features = np.pad(-unary(), [(0, 0), (0, 0), (0, 1)], constant_values=1)
+        features = np.pad(-unary, [(0, 0), (0, 0), (0, 1)], constant_values=1)
     return features, edge_kinds(bank.name, tile, model.contrast)
 
 
-def make_layers(
-    model: Model, tile: Tile, unary: Callable[[], Floats], labels: Labels | None, request: Request
-) -> Layers:
-    """`unary` gives the cues' costs, if they are needed. Painted pixels keep their class in the parses."""
-    names, unary = request.names, functools.cache(unary)
-    field = functools.cache(lambda: make_field(unary(), tile, model.contrast))
+def make_layers(model: Model, tile: Tile, unary: Floats | None, labels: Labels | None, request: Request) -> Layers:
+    """`unary` has the cues' costs, unless the model is raw. Painted pixels keep their class in the parses."""
+    names = request.names
+    field = functools.cache(
+        lambda: make_field(costs.astype(np.float32) if unary is None else unary, tile, model.contrast)
+    )
     strokes = np.full(tile.pixels.shape[:2], UNPAINTED, np.uint8) if labels is None else model.positions(labels)
     found: Layers = {}
     beliefs = None
@@ -66,7 +65,8 @@ def make_layers(
             beliefs = marginals(potentials, model.schedule, strokes)
             found["crf"] = beliefs.argmax(2).astype(np.uint8)
     else:
-        costs = unary()
+        assert unary is not None
+        costs = unary
         if "crf" in names:
             found["crf"] = infer(field(), model.weights, clamp(strokes, len(model.class_ids)))
     if "crf" not in found or "unary" in names:

@@ -7,14 +7,14 @@ each iteration only weights and sums travel.
 
 import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from scumble.arrays import UNPAINTED, Array, Floats, Ints, Labels
+from scumble.arrays import UNPAINTED, Floats, Ints, Labels
 from scumble.crf.energy import Field
 from scumble.features.tile import Crop
 from scumble.images import Example
@@ -23,6 +23,7 @@ from scumble.learning.objective import grow
 from scumble.model import Model
 from scumble.parsing import side_for, with_context
 from scumble.progress import Report, counted
+from scumble.records import Record
 from scumble.settings import Settings
 from scumble.tiling import GRID, TILE_VALUES, Box, tiles
 from scumble.unary.cues import Cues, unary_costs
@@ -54,7 +55,7 @@ class Probes(NamedTuple):
 
 
 class Lessons(NamedTuple):
-    folders: list[Path]
+    records: list[Record]
     counts: Floats  # labelled pixels of each class
     stands_for: Floats  # painted pixels that a probe of each class represents
 
@@ -71,10 +72,9 @@ def prepare_lessons(
         side = min(side, math.isqrt(TILE_VALUES // (8 * classes * (settings.sweeps + 4))))
         budget = MOST_PAIRS // classes**2 if model.raw else min(MOST_PAIRS // classes**2, MOST_PIXELS)
     pieces = choose_pieces(list(_pieces(samples, max(side, 2 * GRID))), budget, generator, cover=settings.marginal)
-    folders = [scratch / str(index) for index in range(len(pieces))]
 
     def jobs() -> Iterator[tuple[Any, ...]]:
-        for (example, core, _), folder in zip(pieces, folders, strict=True):
+        for number, (example, core, _) in enumerate(pieces):
             image, levels = read(example)
             box = with_context(core, model.patch, image.shape)
             inside = (samples.example == example) & core.holds(samples.y, samples.x) & ((folds >= 0) | model.raw)
@@ -84,21 +84,12 @@ def prepare_lessons(
             head = np.concatenate([each.head for each in cues], axis=2)
             scores = PatchScores(image, levels, head, model.patch, workers, store=True).within(box)
             strokes, crop = model.positions(examples[example].labels()[core.slices]), Crop.of(image, levels, box)
-            yield folder, model, cues, crop, scores, core.within(box), strokes, probes, settings.partial == "grown"
+            path = scratch / str(number)
+            yield path, model, cues, crop, scores, core.within(box), strokes, probes, settings.partial == "grown"
 
-    counts = sum(counted(workers.map(_write_lesson, jobs()), len(pieces), "Growing the strokes", report))
-    return Lessons(folders, np.asarray(counts, np.float64), samples.stands_for)
-
-
-def save(folder: Path, arrays: Mapping[str, Array]) -> None:
-    folder.mkdir()
-    for name, array in arrays.items():
-        np.save(folder / name, np.ascontiguousarray(array))
-
-
-def load(folder: Path, name: str) -> Array:
-    # Copy-on-write: numba would compile every kernel a second time for read-only arrays.
-    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
+    written = counted(workers.map(_write_lesson, jobs()), len(pieces), "Growing the strokes", report)
+    records, counts = zip(*written, strict=True)
+    return Lessons(list(records), np.sum(counts, 0, np.float64), samples.stands_for)
 
 
 def _pieces(samples: Samples, side: int) -> Iterator[Piece]:
@@ -114,7 +105,7 @@ def _pieces(samples: Samples, side: int) -> Iterator[Piece]:
 
 
 def _write_lesson(
-    folder: Path,
+    path: Path,
     model: Model,
     cues: list[Cues],
     crop: Crop,
@@ -123,8 +114,8 @@ def _write_lesson(
     strokes: Labels,
     probes: Probes,
     grown: bool,
-) -> Ints:
-    """`cues` are those of the probes' folds, then the final ones. Returns the labelled pixels by class."""
+) -> tuple[Record, Ints]:
+    """`cues` are those of the probes' folds, then the final ones. Also returns the labelled pixels by class."""
     tile = crop.tile()
     inner = tile.part(core)
     parts = [None] * len(cues) if scores is None else np.split(scores, len(cues))
@@ -143,14 +134,14 @@ def _write_lesson(
 
     labels = grow(field()._replace(unary=costs(-1)), strokes) if grown and UNPAINTED in strokes else strokes
     if model.raw:
-        features, kinds = linear_inputs(model, tile, lambda: field().unary)
+        features, kinds = linear_inputs(model, tile, None)
         inputs = {"features": features[core.slices], "kinds": kinds[:, *core.slices]}
     elif model.schedule:
-        inputs = dict(zip(("features", "kinds"), linear_inputs(model, inner, lambda: field().unary), strict=True))
+        inputs = dict(zip(("features", "kinds"), linear_inputs(model, inner, field().unary), strict=True))
     else:
         inputs = field()._asdict()
-    save(folder, {**inputs, "labels": labels, "probes": np.array(probes[:3])})
-    return np.bincount(labels[labels != UNPAINTED], minlength=len(model.class_ids))
+    record = Record.save(path, {**inputs, "labels": labels, "probes": np.array(probes[:3])})
+    return record, np.bincount(labels[labels != UNPAINTED], minlength=len(model.class_ids))
 
 
 def _nearest_fold(probes: Probes, shape: tuple[int, int]) -> Ints:

@@ -1,6 +1,7 @@
 """Class colours."""
 
 import colorsys
+import functools
 from collections.abc import Mapping
 
 import numpy as np
@@ -22,7 +23,12 @@ def default_colour(class_id: int) -> str:
 
 def colour_table(colours: Mapping[int, str], others: bool = True) -> NDArray[np.uint8]:
     """(256, 4) RGBA by class id. Unpainted is clear; so are the ids not in `colours`, without `others`."""
-    table = np.zeros((256, 4), np.uint8)
-    for class_id in range(UNPAINTED) if others else colours:
-        table[class_id] = ImageColor.getcolor(colours.get(class_id) or default_colour(class_id), "RGBA")
+    table = _default_table().copy() if others else np.zeros((256, 4), np.uint8)
+    for class_id, colour in colours.items():
+        table[class_id] = ImageColor.getcolor(colour, "RGBA")
     return table
+
+
+@functools.cache
+def _default_table() -> NDArray[np.uint8]:
+    return colour_table({class_id: default_colour(class_id) for class_id in range(UNPAINTED)}, others=False)

@@ -1,6 +1,5 @@
 """From a model and an image to the parse, tile by tile."""
 
-import functools
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -15,8 +14,8 @@ from scumble.features.weights import network_file
 from scumble.layers import Layers, Request, make_layers
 from scumble.model import Model
 from scumble.progress import Report, silent
-from scumble.tiling import GRID, MARGIN, Box, tile_side, tiles
-from scumble.unary.cues import unary_costs
+from scumble.tiling import GRID, MARGIN, TILE_VALUES, Box, tile_side, tiles
+from scumble.unary.cues import Cues, unary_costs
 from scumble.unary.patches import PatchScores
 from scumble.workers import Workers
 
@@ -33,19 +32,26 @@ class ImageParser:
         self.model, self._workers = model, workers
         self._image, self._levels = model.intake.take(image, name)
         self._scores = PatchScores(self._image, self._levels, model.cues.head, model.patch, workers, store)
+        self._costs: tuple[Cues, dict[Box, Floats]] = model.cues, {}
 
     def cores(self, side: int | None = None) -> list[Box]:
         """The tiles. A `side` smaller than the model's own gives a slightly different parse, sooner."""
         return tiles(self._image.shape, min(side_for(self.model), side or math.prod(self._image.shape)))
 
     def layers(
-        self, request: Request, labels: Labels | None, cores: Iterable[Box], report: Report = silent
+        self, request: Request, labels: Labels | None, cores: Iterable[Box], report: Report = silent, keep: bool = False
     ) -> Iterator[tuple[Box, Layers]]:
-        """Each core with its layers. Cores are drawn one by one, so their order may be decided late."""
+        """Each core with its layers. Cores are drawn one by one, so their order may be decided late.
+
+        `keep` holds on to the unaries if they are not too large, so that other weights or layers cost only inference.
+        """
         model, started = self.model, deque[Box]()
         if len(model.cues.head):
             network_file(report)
         area, begun = math.prod(self._image.shape[:2]), 0
+        if self._costs[0] is not model.cues:
+            self._costs = model.cues, {}
+        kept, keep = self._costs[1], keep and area * len(model.class_ids) <= TILE_VALUES
 
         def within_tile(_: str, done: int, total: int) -> None:
             report("Parsing", int(100 * (begun + started[-1].area * done / max(total, 1)) / area), 100)
@@ -59,9 +65,14 @@ class ImageParser:
                 scores = self._scores.within(box, within_tile)
                 within_tile("", 1, 1)
                 begun += core.area
-                yield model, Crop.of(self._image, self._levels, box), scores, strokes, request, core.within(box)
+                crop = Crop.of(self._image, self._levels, box)
+                yield model, crop, scores, strokes, request, core.within(box), kept.get(core), keep
 
-        return ((started.popleft(), layers) for layers in self._workers.map(_tile_layers, jobs()))
+        for layers, costs in self._workers.map(_tile_layers, jobs()):
+            core = started.popleft()
+            if costs is not None:
+                kept[core] = costs
+            yield core, layers
 
     def sketch(self, box: Box, report: Report = silent) -> tuple[Box, Labels]:
         """A quick parse round `box`, by the deep cue alone and at half resolution."""
@@ -113,8 +124,12 @@ def with_context(core: Box, patch: int, shape: tuple[int, ...]) -> Box:
 
 
 def _tile_layers(
-    model: Model, crop: Crop, scores: Floats | None, labels: Labels | None, request: Request, core: Box
-) -> Layers:
-    tile = crop.tile()
-    unary = functools.partial(unary_costs, model.cues, tile, scores, model.patch, model.contrast)
-    return {name: layer[..., *core.slices] for name, layer in make_layers(model, tile, unary, labels, request).items()}
+    model: Model, crop: Crop, scores: Floats | None, labels: Labels | None, request: Request, core: Box,
+    known: Floats | None, keep: bool,
+) -> tuple[Layers, Floats | None]:  # fmt: skip
+    """The layers, and the unaries if they are new and to be kept."""
+    tile, fresh = crop.tile(), None
+    if known is None and not model.raw:
+        known = fresh = unary_costs(model.cues, tile, scores, model.patch, model.contrast)
+    layers = make_layers(model, tile, known, labels, request)
+    return {name: layer[..., *core.slices] for name, layer in layers.items()}, fresh if keep else None

@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from multiprocessing import connection
@@ -29,6 +29,7 @@ from scumble.errors import ScumbleError, Stopped
 T = TypeVar("T")
 
 MOST = 8  # each worker needs up to 1 GB
+BUNDLES = 16  # for each worker, so that all finish at about the same time
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
     "OPENCV_FOR_THREADS_NUM": "1",
@@ -86,6 +87,12 @@ class Workers:
             for future in running:
                 future.cancel()
 
+    def map_all(self, function: Callable[..., T], jobs: Sequence[tuple[Any, ...]]) -> list[T]:
+        """As `map`, for light jobs. Where there are many they go in bundles, since each trip costs a millisecond."""
+        size = max(1, len(jobs) // (BUNDLES * self.count))
+        bundles = ((function, jobs[start : start + size]) for start in range(0, len(jobs), size))
+        return [result for results in self.map(_run_all, bundles) for result in results]
+
     def shared_folder(self) -> Path:
         """A place for temporary files that every worker can read."""
         return Path(tempfile.gettempdir())
@@ -117,6 +124,10 @@ class Workers:
 def shared_workers() -> Workers:
     """The pool of the Python API, kept so that only the first call pays for starting it."""
     return Workers()
+
+
+def _run_all(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]]) -> list[T]:
+    return [function(*job) for job in jobs]
 
 
 def _kill(processes: list[psutil.Process]) -> None:

@@ -12,6 +12,7 @@ from scumble_app.window.settings_dialog import SettingsDialog
 
 if TYPE_CHECKING:
     from scumble.model import Model
+    from scumble.training import Step
     from scumble_app.window.workspace import Commands, Workspace
 
 PAUSE = 60  # milliseconds without a stroke before a live update starts
@@ -32,7 +33,7 @@ class Learning(QObject):
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
         self._pause.timeout.connect(self._follow)
         self._engine.progressed.connect(self._progressed)
-        self._engine.stepped.connect(self._read_runs)
+        self._engine.stepped.connect(self._stepped)
         self._engine.adopted.connect(self._adopted)
         self._engine.training_ended.connect(self._training_ended)
         self._engine.idle.connect(self.rest)
@@ -110,6 +111,15 @@ class Learning(QObject):
     def _progressed(self, stage: str, done: int, total: int) -> None:
         self._panels.show_progress(stage, done, total)
         self._space.enable(stop=True)
+
+    def _stepped(self, step: "Step") -> None:
+        if not step.latest.iteration:
+            self._read_runs()
+            return
+        # Reading the runs again at every step would take ever longer.
+        earlier = self.runs[0].iterations[: step.latest.iteration]
+        self.runs[0] = self.runs[0]._replace(best=step.best, iterations=[*earlier, step.latest])
+        self._panels.plots.show_runs(self.runs)
 
     def _read_runs(self) -> None:
         self.runs = self._document.project.runs.recent(KEPT_IN_VIEW)

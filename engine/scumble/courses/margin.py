@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Generator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from scumble.history import Marks
 from scumble.learning import adaptive, planes, subgradient
 from scumble.learning.iterates import Iterate, Oracle
 from scumble.learning.objective import discard, violation
-from scumble.lessons import Lessons, load
+from scumble.lessons import Lessons
+from scumble.records import Record
 from scumble.scores import confusion
 from scumble.settings import Settings
 from scumble.workers import Workers
@@ -25,7 +25,7 @@ BALANCE = 0.8  # a mistake costs this power of its class's rarity, so that thin 
 def course(
     lessons: Lessons, settings: Settings, workers: Workers, scored: bool = True
 ) -> Generator[tuple[Iterate, Marks]]:
-    folders, counts, stands_for = lessons
+    records, counts, stands_for = lessons
     # The paper's learners have the paper's Hamming loss.
     balanced = (settings.learner, settings.rule) == ("adaptive", "scaled")
     rarity = np.minimum(counts.max() / np.maximum(counts, 1), 100) ** (BALANCE * balanced)
@@ -34,8 +34,8 @@ def course(
 
     def oracle(weights: Floats) -> tuple[Floats, Floats]:
         """Scores the weights too, to keep all the workers busy."""
-        jobs: list[tuple[Any, ...]] = [(_violation, each, weights, costs, settings.partial) for each in folders]
-        results = list(workers.map(operator.call, jobs + [(score, each, weights) for each in folders if scored]))
+        jobs: list[tuple[Any, ...]] = [(_violation, each, weights, costs, settings.partial) for each in records]
+        results = list(workers.map_all(operator.call, jobs + [(score, each, weights) for each in records if scored]))
         marks[:] = results[len(jobs) :]
         gradients, margins = zip(*results[: len(jobs)], strict=True)
         return np.array(gradients) / counts.sum(), np.array(margins) / counts.sum()
@@ -44,9 +44,9 @@ def course(
         yield iterate, Marks(sum(marks, np.zeros((len(counts),) * 2)) * stands_for[:, None])
 
 
-def score(folder: Path, weights: Floats) -> Ints:
-    y, x, classes = load(folder, "probes")
-    return confusion(classes, infer(_field(folder), weights)[y, x], len(weights) - 2)
+def score(lesson: Record, weights: Floats) -> Ints:
+    (y, x, classes), *field = lesson.load("probes", *Field._fields)
+    return confusion(classes, infer(Field(*field), weights)[y, x], len(weights) - 2)
 
 
 def _learner(oracle: Oracle, counts: Floats, settings: Settings) -> Generator[Iterate]:
@@ -57,10 +57,7 @@ def _learner(oracle: Oracle, counts: Floats, settings: Settings) -> Generator[It
     return planes.cut(oracle, len(counts), settings.learner == "one-slack", settings.cost)
 
 
-def _field(folder: Path) -> Field:
-    return Field(*(load(folder, name) for name in Field._fields))
-
-
-def _violation(folder: Path, weights: Floats, costs: Floats, partial: str) -> tuple[Floats, float]:
-    field, labels = _field(folder), load(folder, "labels")
+def _violation(lesson: Record, weights: Floats, costs: Floats, partial: str) -> tuple[Floats, float]:
+    labels, *parts = lesson.load("labels", *Field._fields)
+    field = Field(*parts)
     return violation(discard(field, labels) if partial == "discard" else field, labels, weights, costs)

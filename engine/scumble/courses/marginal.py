@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from scumble.features.edges import ABSENT
 from scumble.history import Marks
 from scumble.learning.iterates import Iterate
 from scumble.learning.likelihood import fit, surprise
-from scumble.lessons import Lessons, load
+from scumble.lessons import Lessons
 from scumble.model import Model
+from scumble.records import Record
 from scumble.scores import belief_counts, confusion, roc_curve
 from scumble.settings import Settings
 from scumble.workers import Workers
@@ -31,7 +31,7 @@ def parsing_schedule(settings: Settings) -> Schedule:
 
 
 def course(lessons: Lessons, model: Model, settings: Settings, workers: Workers) -> Generator[tuple[Iterate, Marks]]:
-    folders, counts, stands_for = lessons
+    records, counts, stands_for = lessons
     layout = model.layout._replace(edges=model.layout.edges * (settings.sweeps > 0))
     start = np.zeros(layout.size)
     penalties = np.full(layout.size, EDGE_PENALTY)
@@ -40,22 +40,22 @@ def course(lessons: Lessons, model: Model, settings: Settings, workers: Workers)
         np.fill_diagonal(layout.split(start)[0], 1)
 
     def objective(weights: Floats, unroll: bool) -> tuple[float, Floats]:
-        jobs = [(folder, layout, weights, settings, unroll) for folder in folders]
-        losses, gradients = zip(*workers.map(_surprise, jobs), strict=True)
+        jobs = [(lesson, layout, weights, settings, unroll) for lesson in records]
+        losses, gradients = zip(*workers.map_all(_surprise, jobs), strict=True)
         return sum(losses) / counts.sum(), np.sum(gradients, axis=0) / counts.sum()
 
-    with closing(fit(objective, start, penalties, _whitening(layout, folders), settings.warm_start)) as iterates:
+    with closing(fit(objective, start, penalties, _whitening(layout, records), settings.warm_start)) as iterates:
         for iterate in iterates:
-            jobs = [(folder, layout, iterate.weights, model.schedule) for folder in folders]
-            hits, beliefs, inconsistency, pixels = map(sum, zip(*workers.map(_score, jobs), strict=True))
+            jobs = [(lesson, layout, iterate.weights, model.schedule) for lesson in records]
+            hits, beliefs, inconsistency, pixels = map(sum, zip(*workers.map_all(_score, jobs), strict=True))
             roc = roc_curve(beliefs * stands_for[:, None, None])
             yield iterate, Marks(hits * stands_for[:, None], inconsistency / pixels, roc)
 
 
-def _whitening(layout: Layout, folders: list[Path]) -> Callable[[Floats], Floats]:
+def _whitening(layout: Layout, records: list[Record]) -> Callable[[Floats], Floats]:
     """Sinusoids and thresholds nearly repeat each other, which would stall L-BFGS."""
-    rows = np.concatenate([load(each, "features")[::7, ::7].reshape(-1, layout.features) for each in folders])
-    kinds = np.concatenate([load(each, "kinds")[:, ::7, ::7].ravel() for each in folders])
+    rows = np.concatenate([each.load("features")[0][::7, ::7].reshape(-1, layout.features).copy() for each in records])
+    kinds = np.concatenate([each.load("kinds")[0][:, ::7, ::7].flatten() for each in records])
     roots = []
     for features in (rows.astype(np.float64), layout.edges[kinds]):
         values, vectors = np.linalg.eigh(features.T @ features / len(features))
@@ -68,8 +68,10 @@ def _whitening(layout: Layout, folders: list[Path]) -> Callable[[Floats], Floats
     return stretch
 
 
-def _surprise(folder: Path, layout: Layout, weights: Floats, settings: Settings, unroll: bool) -> tuple[float, Floats]:
-    features, kinds, labels = (load(folder, name) for name in ("features", "kinds", "labels"))
+def _surprise(
+    lesson: Record, layout: Layout, weights: Floats, settings: Settings, unroll: bool
+) -> tuple[float, Floats]:
+    features, kinds, labels = lesson.load("features", "kinds", "labels")
     if settings.partial == "discard":
         # A pixel without links adds the same to both log-partitions.
         gone = labels == UNPAINTED
@@ -78,9 +80,9 @@ def _surprise(folder: Path, layout: Layout, weights: Floats, settings: Settings,
     return surprise(layout, weights, features, kinds, labels, schedule, settings.learner == "marginal-dual", unroll)
 
 
-def _score(folder: Path, layout: Layout, weights: Floats, schedule: Schedule) -> tuple[Ints, Ints, float, int]:
-    features, (y, x, classes) = load(folder, "features"), load(folder, "probes")
-    found = estimate(layout.potentials(weights, features, load(folder, "kinds")), schedule, dual=True)
+def _score(lesson: Record, layout: Layout, weights: Floats, schedule: Schedule) -> tuple[Ints, Ints, float, int]:
+    features, kinds, (y, x, classes) = lesson.load("features", "kinds", "probes")
+    found = estimate(layout.potentials(weights, features, kinds), schedule, dual=True)
     beliefs = found.beliefs[y, x]
     hits = confusion(classes, beliefs.argmax(1), layout.classes)
     return hits, belief_counts(classes, beliefs), found.inconsistency, features[..., 0].size

@@ -66,15 +66,18 @@ def edge_terms(
                         mean += joint * (logs[0, k] + logs[1, j])
                 mean /= total
                 for k in range(count):
+                    scale, offset = cavities[0, k] / total, 1 + mean - logs[0, k]
+                    margin = pull = 0.0  # in registers, so that the inner loop vectorises
                     for j in range(count):
-                        joint = cavities[0, k] * tables[kind, k, j] * cavities[1, j] / total
-                        slope = joint * (1 + mean - logs[0, k] - logs[1, j])
+                        joint = scale * tables[kind, k, j] * cavities[1, j]
+                        slope = joint * (offset - logs[1, j])
                         edge_beliefs[kind, k, j] += joint
                         edge_slopes[kind, k, j] += slope
-                        margins[0, k] += joint
                         margins[1, j] += joint
-                        pulls[0, k] += slope
                         pulls[1, j] += slope
+                        margin += joint
+                        pull += slope
+                    margins[0, k], pulls[0, k] = margin, pull
                 value += rho * (np.log(total) - mean)
                 for end in range(2):
                     for k in range(count):

@@ -5,6 +5,8 @@ In a move towards class alpha, a segment costs `min(ceiling, slope * pixels that
 terms is one auxiliary node. In the cut, the sink's side switches to alpha.
 """
 
+from typing import NamedTuple
+
 import maxflow
 import numpy as np
 
@@ -13,22 +15,36 @@ from scumble.crf.graph import Graph
 from scumble.kernels import kernel
 
 
+class Tally(NamedTuple):
+    """Sums over the present labels, kept from move to move so that a move costs little where it changes little."""
+
+    held: Floats  # (N,) the most that a node could save by leaving its class
+    counts: Ints  # (S, K) pixels of each segment and class
+    totals: Ints  # (S,)
+
+
 def minimise(graph: Graph, labels: Labels, sweeps: int) -> None:
     """Improve the nodes' `labels` in place, until no move helps or each class has had `sweeps` turns."""
     classes = len(graph.costs)
-    settled = 0
+    settled, tally = 0, tally_of(graph, labels)
     for turn in range(sweeps * classes):
-        settled = 1 if expand(graph, labels, turn % classes) else settled + 1
+        settled = 1 if expand(graph, labels, tally, turn % classes) else settled + 1
         if settled == classes:
             break
 
 
-def expand(graph: Graph, labels: Labels, alpha: int) -> bool:
+def tally_of(graph: Graph, labels: Labels) -> Tally:
+    held, counts = np.empty(len(labels)), graph.frozen.copy()
+    _enter(graph, labels, held, counts, np.arange(len(labels), dtype=np.uint32))
+    return Tally(held, counts, counts.sum(1))
+
+
+def expand(graph: Graph, labels: Labels, tally: Tally, alpha: int) -> bool:
     """Make the best move in which nodes switch to `alpha`, in place. Returns whether any did."""
-    free = _candidates(graph, labels, alpha)
+    free = _candidates(graph, labels, tally, alpha)
     if not len(free):
         return False
-    switching, tails, heads, forward, backward = _network(graph, labels, alpha, free)
+    switching, tails, heads, forward, backward = _network(graph, labels, tally, alpha, free)
     cut = maxflow.GraphFloat(len(switching), len(tails))
     ids = cut.add_nodes(len(switching))
     cut.add_grid_tedges(ids, np.maximum(switching, 0), np.maximum(-switching, 0))
@@ -36,36 +52,53 @@ def expand(graph: Graph, labels: Labels, alpha: int) -> bool:
         cut.add_edges(tails, heads, forward, backward)
     cut.maxflow()
     switched = free[cut.get_grid_segments(ids[: len(free)])]
-    labels[switched] = alpha
+    _switch(graph, labels, tally, alpha, switched)
     return len(switched) > 0
 
 
 @kernel
-def _candidates(graph: Graph, labels: Labels, alpha: int) -> Ints:
+def _enter(graph: Graph, labels: Labels, held: Floats, counts: Ints, nodes: Ints) -> None:
+    costs, _, _, _, degrees, pairwise, sizes, segments, _, slopes, _ = graph
+    for node in nodes:
+        own = labels[node]
+        held[node] = costs[own, node] + degrees[node] * pairwise[own] + slopes[segments[node]] * sizes[node]
+        counts[segments[node], own] += sizes[node]
+
+
+@kernel
+def _switch(graph: Graph, labels: Labels, tally: Tally, alpha: int, nodes: Ints) -> None:
+    for node in nodes:
+        tally.counts[graph.segments[node], labels[node]] -= graph.sizes[node]
+        labels[node] = alpha
+    _enter(graph, labels, tally.held, tally.counts, nodes)
+
+
+@kernel
+def _candidates(graph: Graph, labels: Labels, tally: Tally, alpha: int) -> Ints:
     """The nodes that may switch. Leaving the others out is exact, and removes most of the graph.
 
     A node stays if switching would not pay even when every undecided node switched with it. Each
     node that stays makes switching dearer for its neighbours and its segment, so the proof spreads.
     """
-    costs, starts, neighbours, strengths, degrees, pairwise, sizes, segments, frozen, slopes, ceilings = graph
+    costs, starts, neighbours, strengths, degrees, pairwise, sizes, segments, _, slopes, ceilings = graph
     count = len(labels)
-    price = np.empty(count)
+    held, offered = tally.held, costs[alpha]
+    price = np.zeros(count)
     state = np.empty(count, np.uint8)  # 0 stays or is alpha, 1 undecided
-    staying = np.zeros(len(frozen), np.int64)
-    for segment in range(len(frozen)):
-        for k in range(len(pairwise)):
-            staying[segment] += frozen[segment, k] * (k != alpha)
+    staying = tally.totals - tally.counts[:, alpha]
     free = np.empty(count + 1, np.uint32)
     free_count = 0
-    # No branches in these two loops: the processor cannot predict them.
+    # No branches in these loops: the processor cannot predict them.
     for node in range(count):
-        own = labels[node]
-        price[node] = costs[alpha, node] - costs[own, node] - degrees[node] * (pairwise[alpha] + pairwise[own])
-        undecided = (own != alpha) & (price[node] < slopes[segments[node]] * sizes[node])
-        state[node], free[free_count] = undecided, node
-        free_count += undecided
-        staying[segments[node]] += sizes[node] * ((own != alpha) & (not undecided))
+        state[node] = (labels[node] != alpha) & (offered[node] - degrees[node] * pairwise[alpha] < held[node])
+    for node in range(count):
+        free[free_count] = node
+        free_count += state[node]
     for node in free[:free_count]:
+        staying[segments[node]] -= sizes[node]
+        price[node] = (
+            offered[node] - degrees[node] * pairwise[alpha] - held[node] + slopes[segments[node]] * sizes[node]
+        )
         for slot in range(starts[node], starts[node + 1]):
             other = neighbours[slot]
             stays = (state[other] == 0) & (labels[other] != alpha)
@@ -105,7 +138,9 @@ def _tension(pairwise: Floats, first: int, second: int, alpha: int) -> float:
 
 
 @kernel
-def _network(graph: Graph, labels: Labels, alpha: int, free: Ints) -> tuple[Array, Array, Array, Array, Array]:
+def _network(
+    graph: Graph, labels: Labels, tally: Tally, alpha: int, free: Ints
+) -> tuple[Array, Array, Array, Array, Array]:
     """The cut for a move of the `free` nodes: each node's cost of switching, then the edges."""
     costs, starts, neighbours, strengths, _, pairwise, sizes, segments, frozen, slopes, ceilings = graph
     place = np.full(len(labels), -1, np.int32)
@@ -113,11 +148,9 @@ def _network(graph: Graph, labels: Labels, alpha: int, free: Ints) -> tuple[Arra
     for index in range(len(free)):
         place[free[index]] = index
         room += starts[free[index] + 1] - starts[free[index]]
-    counts = frozen.copy()
-    movable = np.zeros(len(frozen))
-    for node in range(len(labels)):
-        counts[segments[node], labels[node]] += sizes[node]
-        movable[segments[node]] += sizes[node] * (place[node] >= 0)
+    counts, movable = tally.counts, np.zeros(len(frozen))
+    for node in free:
+        movable[segments[node]] += sizes[node]
 
     switching = np.zeros(len(free) + 2 * len(frozen))
     # Each segment's two terms: the auxiliary node, or absent if constant, or linear if never truncated.
@@ -129,9 +162,8 @@ def _network(graph: Graph, labels: Labels, alpha: int, free: Ints) -> tuple[Arra
     for segment in range(len(frozen)):
         if not movable[segment] or not slopes[segment]:
             continue
-        total = 0
+        total = tally.totals[segment]
         for k in range(len(pairwise)):
-            total += counts[segment, k]
             if counts[segment, k] > counts[segment, dominant[segment]]:
                 dominant[segment] = k
         reach = slopes[segment] * movable[segment]

@@ -40,7 +40,8 @@ def _course(grid: Grid, direction: int) -> tuple[int, int, int, int, int, int]:
 def sweep(grid: Grid, direction: int, old: Floats, new: Floats) -> float:
     """Make `new[direction]`, and return the largest change. `old` and `new` may be the same array."""
     count, rho, nodes = len(grid.classes), grid.rho, grid.nodes
-    kinds, tables = grid.kinds[direction // 2], grid.tables[direction % 2]
+    # By the receiver's class first, so that the sum over the sender's classes vectorises.
+    kinds, tables = grid.kinds[direction // 2], grid.tables[1 - direction % 2]
     own, before = new[direction], old[direction]
     facing = (new if direction % 2 else old)[direction ^ 1]
     left, right = (old[2], old[3]) if direction < 2 else (new[0], new[1])
@@ -67,7 +68,7 @@ def sweep(grid: Grid, direction: int, old: Floats, new: Floats) -> float:
                 for j in range(count):
                     value = 0.0
                     for k in range(count):
-                        value += cavity[k] * tables[kind, k, j]
+                        value += cavity[k] * tables[kind, j, k]
                     if rho != BP:
                         value = np.sqrt(value) if rho == TRW else np.exp(value / mass)
                     raw[j] = value
@@ -89,7 +90,11 @@ def unsweep(
     enforced, since each sweep would multiply a rounding error in the sum by the length of the line.
     """
     count, rho, nodes = len(grid.classes), grid.rho, grid.nodes
-    kinds, tables, table_slopes = grid.kinds[direction // 2], grid.tables[direction % 2], edge_slopes[direction % 2]
+    kinds, tables, table_slopes = (
+        grid.kinds[direction // 2],
+        grid.tables[1 - direction % 2],
+        edge_slopes[1 - direction % 2],
+    )
     own, facing = new[direction], (new if direction % 2 else old)[direction ^ 1]
     left, right = (old[2], old[3]) if direction < 2 else (new[0], new[1])
     own_slopes, facing_slopes = slopes[direction], slopes[direction ^ 1]
@@ -113,13 +118,13 @@ def unsweep(
                 for j in range(count):
                     total = 0.0
                     for k in range(count):
-                        total += cavity[k] * tables[kind, k, j]
+                        total += cavity[k] * tables[kind, j, k]
                     share = (own_slopes[q, j] - drift * own[q, j]) / (mass if rho == MEAN_FIELD else total)
                     own_slopes[q, j] = 0.0
                     mean += share * total / mass
                     for k in range(count):
-                        part = share * cavity[k] * tables[kind, k, j]
-                        table_slopes[kind, k, j] += share * cavity[k] if rho == MEAN_FIELD else part
+                        part = share * cavity[k] * tables[kind, j, k]
+                        table_slopes[kind, j, k] += share * cavity[k] if rho == MEAN_FIELD else part
                         pull[k] += part
                 for k in range(count):
                     value = pull[k] - mean * cavity[k] if rho == MEAN_FIELD else rho * pull[k]

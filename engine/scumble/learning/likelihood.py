@@ -1,5 +1,6 @@
 """Truncated fitting (Fan, Yao and Huang 2016, section 5)."""
 
+import functools
 import queue
 import threading
 from collections.abc import Callable, Generator
@@ -45,21 +46,22 @@ def fit(
     `penalties` are on half the squared distance from the start.
     The search runs in coordinates that the symmetric linear map `stretch` takes to weights.
     """
+
+    @functools.lru_cache(maxsize=1)  # the search begins with the point that was last reported
+    def evaluated(place: bytes, unroll: bool) -> tuple[float, Floats]:
+        drift = stretch(np.frombuffer(place))
+        loss, gradient = objective(start + drift, unroll)
+        return loss + float(penalties @ drift**2) / 2, stretch(gradient + penalties * drift)
+
     point = np.zeros_like(start)
-    yield Iterate(start, objective(start, False)[0])
+    yield Iterate(start, evaluated(point.tobytes(), unroll=not warm)[0])
     for unroll, most in [(False, WARM_STEPS)] * warm + [(True, 10**6)]:
-
-        def penalised(point: Floats, unroll: bool = unroll) -> tuple[float, Floats]:
-            drift = stretch(point)
-            loss, gradient = objective(start + drift, unroll)
-            return loss + float(penalties @ drift**2) / 2, stretch(gradient + penalties * drift)
-
-        with closing(_lbfgs(penalised, point, most)) as steps:
+        with closing(_lbfgs(functools.partial(evaluated, unroll=unroll), point, most)) as steps:
             for point, loss in steps:
                 yield Iterate(start + stretch(point), loss)
 
 
-def _lbfgs(function: Callable[[Floats], object], start: Floats, most: int) -> Generator[tuple[Floats, float]]:
+def _lbfgs(function: Callable[[bytes], object], start: Floats, most: int) -> Generator[tuple[Floats, float]]:
     """scipy reports by callback, so it runs on a thread of its own."""
     from scipy.optimize import minimize
 
@@ -68,7 +70,7 @@ def _lbfgs(function: Callable[[Floats], object], start: Floats, most: int) -> Ge
     def guarded(point: Floats) -> object:
         if over.is_set():
             raise Stopped
-        return function(point)
+        return function(point.tobytes())
 
     def passed(intermediate_result: Any) -> None:
         results.put((intermediate_result.x.copy(), float(intermediate_result.fun)))

@@ -1,7 +1,6 @@
 """The max-margin objective on partial labels (Zhang et al., eq. 20)."""
 
 import numpy as np
-from skimage.measure import label as connected_regions
 
 from scumble.arrays import UNPAINTED, Floats, Labels
 from scumble.crf.energy import Field, joint_features, pack_weights
@@ -38,6 +37,8 @@ def grow(field: Field, strokes: Labels) -> Labels:
 
     Any smoothing weight meets the margin on a thin stroke, so strokes as painted teach none.
     """
+    from skimage.measure import label as connected_regions  # parsing need not wait for it
+
     classes = field.unary.shape[2]
     rough = field.unary.argmin(2)
     width = rough.size / max(1, np.count_nonzero(np.diff(rough, axis=0)) + np.count_nonzero(np.diff(rough, axis=1)))

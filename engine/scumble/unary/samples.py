@@ -77,10 +77,10 @@ def choose_pieces(pieces: list[Piece], budget: int, generator: np.random.Generat
     With `cover`, every class gets a piece even if that passes the budget.
     """
     counts = np.array([piece.counts for piece in pieces], np.float64)
-    served = np.zeros(counts.shape[1])
+    served, left = np.zeros(counts.shape[1]), np.count_nonzero(counts, axis=0)
     chosen = []
-    while counts.any():
-        neediest = int(np.where(counts.any(0), served, np.inf).argmin())
+    while left.any():
+        neediest = int(np.where(left > 0, served, np.inf).argmin())
         if budget <= 0 and (served[neediest] or not cover):
             break
         odds = np.sqrt(counts[:, neediest])
@@ -88,6 +88,7 @@ def choose_pieces(pieces: list[Piece], budget: int, generator: np.random.Generat
         chosen.append(pick)
         budget -= pieces[pick].box.area
         served += np.sqrt(counts[pick])
+        left -= counts[pick] > 0
         counts[pick] = 0
     return [pieces[index] for index in sorted(chosen)]
 
