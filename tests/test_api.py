@@ -204,7 +204,7 @@ def test_workers_need_no_main_guard_and_do_not_outlive_a_killed_script(tmp_path)
 
 def test_kept_unaries_serve_other_weights_but_never_other_cues():
     image, strokes, _ = scene(0)
-    swapped = np.select([strokes == 2, strokes == 3], [3, 2], strokes)
+    swapped = np.select([strokes == 2, strokes == 3], np.uint8([3, 2]), strokes)
     first, second = (scumble.train([image], [s], features="filters") for s in (strokes, swapped))
     parser = ImageParser(first, image, shared_workers())
     for model in (

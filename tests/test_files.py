@@ -95,3 +95,10 @@ def test_a_stack_that_lists_only_its_first_page_and_one_that_is_replaced(tmp_pat
         )
         (tmp_path / "new.tif").replace(tmp_path / "a.tif")
         assert (read_image(tmp_path / "a.tif", 3)[..., 0] == stack[3]).all()
+
+
+def test_a_stack_appended_in_uneven_parts_keeps_its_order(tmp_path):
+    planes = np.arange(7, dtype=np.uint8).repeat(30).reshape(7, 5, 6)
+    for part in (planes[:2], planes[2], np.zeros((3, 3), np.uint8), planes[3:]):
+        tifffile.imwrite(tmp_path / "a.tif", part, append=True, photometric="minisblack")
+    assert [read_image(tmp_path / "a.tif", i).max() for i in range(count_planes(tmp_path / "a.tif"))] == [*range(7)]

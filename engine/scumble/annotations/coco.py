@@ -66,10 +66,10 @@ def _unpack(text: str) -> list[int]:
 
 def page(name: str, plane: int | None, labels: Labels) -> Page:
     """One annotation for each class."""
-    annotations = []
+    annotations, columns = [], labels.ravel("F")
     for class_id in present(labels):
         mask = labels == class_id
-        changes = np.flatnonzero(np.diff(mask.ravel("F"), prepend=False))
+        changes = np.flatnonzero(np.diff(columns == class_id, prepend=False))
         runs = {"size": labels.shape, "counts": np.diff(changes, prepend=0, append=mask.size).tolist()}
         box, area = cv2.boundingRect(mask.view(np.uint8)), int(mask.sum())
         annotations.append({"category_id": class_id, "segmentation": runs, "area": area, "bbox": box, "iscrowd": 1})

@@ -52,13 +52,12 @@ def _shapes(geometry: dict[str, Any], kind: Named, place: tuple[int, int]) -> It
 def features(
     labels: Labels, place: tuple[int, int], names: Mapping[int, str], colours: Mapping[int, list[int]]
 ) -> Iterator[dict[str, Any]]:
-    """One annotation for each class."""
+    """One annotation for each class. The rings stay arrays, since as lists they take many times the memory."""
     for k in present(labels):
-        polygons = [[ring.tolist() for ring in rings] for rings in trace(labels == k)]
         plane = {"plane": {"c": -1, "t": place[0], "z": place[1]}} if any(place) else {}
         kind = {"name": names[k], "color": colours[k]}
         yield {
             "type": "Feature",
-            "geometry": {"type": "MultiPolygon", "coordinates": polygons, **plane},
+            "geometry": {"type": "MultiPolygon", "coordinates": list(trace(labels == k)), **plane},
             "properties": {"objectType": "annotation", "classification": kind, "metadata": {"class_id": str(k)}},
         }

@@ -1,10 +1,13 @@
 """TIFF planes, with the axes that the file declares (plain, ImageJ or OME)."""
 
+import bisect
+import functools
 import logging
 import math
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -22,40 +25,60 @@ WITHIN_PLANE = "YXCS"  # every other axis, such as Z or T, counts planes
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # what matters is raised as well
 
 
+class _Index:
+    """Kept for each file, or each plane of a long stack would cost as much as listing them all."""
+
+    def __init__(self, path: Path) -> None:
+        self.file, self.lock = tifffile.TiffFile(path), threading.Lock()
+
+    @functools.cached_property
+    def series(self) -> list[tifffile.TiffPageSeries]:
+        """The first series and those like it. Others are thumbnails, slide labels and the like."""
+        first = self.file.series[0].keyframe
+        return [s for s in self.file.series if (s.keyframe.shape, s.keyframe.dtype) == (first.shape, first.dtype)]
+
+    @functools.cached_property
+    def starts(self) -> list[int]:
+        """The first plane of each series, then the number of planes."""
+        return list(accumulate((math.prod(_outer(series)) for series in self.series), initial=0))
+
+
+_index_of = until_changed(8)(_Index)
+
+
+@contextmanager
+def _indexed(path: Path) -> Iterator[_Index]:
+    index = _index_of(path)
+    with index.lock, closing(index.file.filehandle):
+        index.file.filehandle.open()
+        yield index
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[tifffile.TiffFile]:
-    """The index of a file's pages is kept, or each plane of a long stack would cost as much as listing them all."""
-    file, lock = _indexed(path)
-    with lock, closing(file.filehandle):
-        file.filehandle.open()
-        yield file
-
-
-@until_changed(8)
-def _indexed(path: Path) -> tuple[tifffile.TiffFile, threading.Lock]:
-    return tifffile.TiffFile(path), threading.Lock()
+    with _indexed(path) as index:
+        yield index.file
 
 
 def plane_axes(path: Path) -> list[tuple[str, int]]:
     """The axes along which planes are counted, slowest first, each with its length."""
-    with opened(path) as file:
-        first, *others = _series(file)
-        if others:
-            return [("Plane", sum(math.prod(_outer(series)) for series in (first, *others)))]
+    with _indexed(path) as index:
+        if len(index.series) > 1:
+            return [("Plane", index.starts[-1])]
+        first = index.series[0]
         outer = [(axis, size) for axis, size in zip(first.axes, first.shape, strict=True) if axis not in WITHIN_PLANE]
         return [(axis if axis in "ZT" else "Plane", size) for axis, size in outer if size > 1]
 
 
 def read_plane(path: Path, plane: int, indices: bool = False) -> tuple[Array, int]:
     """A plane's (H, W, C) pixels and its orientation. `indices` leaves a palette unapplied."""
-    with opened(path) as file:
-        for series in _series(file):
-            if plane < math.prod(_outer(series)):
-                page = series.keyframe
-                pixels = _pixels(series, plane, path.name)
-                return pixels if indices else _interpret(pixels, page), int(page.tags.valueof("Orientation", 1))
-            plane -= math.prod(_outer(series))
-    raise ScumbleError(f"{path} has fewer planes than expected.")
+    with _indexed(path) as index:
+        if plane >= index.starts[-1]:
+            raise ScumbleError(f"{path} has fewer planes than expected.")
+        number = bisect.bisect(index.starts, plane) - 1
+        page = index.series[number].keyframe
+        pixels = _pixels(index.series[number], plane - index.starts[number], path.name)
+        return pixels if indices else _interpret(pixels, page), int(page.tags.valueof("Orientation", 1))
 
 
 def has_palette(path: Path) -> bool:
@@ -68,12 +91,6 @@ def has_palette(path: Path) -> bool:
 def has_alpha(path: Path) -> bool:
     with opened(path) as file:
         return any(kind != EXTRASAMPLE.UNSPECIFIED for kind in file.series[0].keyframe.extrasamples)
-
-
-def _series(file: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
-    """The first series and those like it. Others are thumbnails, slide labels and the like."""
-    first = file.series[0].keyframe
-    return [s for s in file.series if (s.keyframe.shape, s.keyframe.dtype) == (first.shape, first.dtype)]
 
 
 def _outer(series: tifffile.TiffPageSeries) -> list[int]:

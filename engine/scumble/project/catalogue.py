@@ -17,6 +17,8 @@ from scumble.progress import Report, counted, silent
 from scumble.project.database import Database, StorageError
 
 SAME_FILE = "(path, hash) = (SELECT path, hash FROM images WHERE id = ?)"
+# No part of the format: without it, adding many files is only slower.
+BY_HASH = "CREATE INDEX IF NOT EXISTS images_by_hash ON images (hash)"
 HAS_LABELS = "SELECT 1 FROM tiles WHERE image = ? AND layer = 'labels' LIMIT 1"
 
 
@@ -70,6 +72,7 @@ class Catalogue:
         planes = count_planes(path)
         shapes = [read_image(path, plane).shape for plane in range(planes)]
         with self._database.transaction():
+            self._database.rows(BY_HASH)
             if self._relink(path, digest):  # another window may have added it meanwhile
                 return
             for plane, shape in enumerate(shapes):

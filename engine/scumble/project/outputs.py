@@ -126,4 +126,4 @@ class Outputs:
 
     def _json(self, name: str, content: object) -> None:
         with replacing(self.folder / name) as file:
-            file.write(json.dumps(content, separators=(",", ":")).encode())
+            file.write(json.dumps(content, separators=(",", ":"), default=np.ndarray.tolist).encode())
