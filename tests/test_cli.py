@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -139,3 +140,31 @@ def test_damaged_and_newer_projects_are_refused_untouched(project, run):
 def test_help_loads_nothing_heavy():
     script = "import sys, scumble_app.cli as c; c.build_parser(); print({'numpy', 'PySide6'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_command_line_and_the_library_need_neither_qt_nor_a_display(folder):
+    (folder / "broken" / "PySide6").mkdir(parents=True)
+    (folder / "broken" / "PySide6" / "__init__.py").write_text("raise ImportError('libEGL.so.1: no such file')")
+    bare = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    script = """
+import scumble
+from scumble_app.cli import main
+for line in (
+    "new p --images images --labels strokes", "train p --features filters", "export p --model m --report r.html",
+    "parse m images --out out --format png overlay", "evaluate out truth",
+):
+    assert main(line.split()) == 0
+assert scumble.load("m").parse([[0, 1]]).shape == (1, 2)
+assert main([]) == 1
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=folder,
+        env=bare | {"PYTHONPATH": str(folder / "broken")},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (
+        0,
+        "scumble: The window needs Qt's system libraries: libEGL.so.1: no such file.\n",
+    )

@@ -5,13 +5,14 @@ import itertools
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QDropEvent
-from PySide6.QtWidgets import QDialog, QDockWidget, QLabel, QListWidget, QToolBar
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QDockWidget, QLabel, QListWidget, QToolBar
 from skimage.color import rgb2lab
 
 import scumble
 from scenes import scene
+from scumble.formats import FORMATS
 from scumble.palette import FIRST
 from scumble_app.window import dialogs
 from scumble_app.window.actions import ALWAYS, TABLE
@@ -146,3 +147,23 @@ def test_class_colours_differ_to_colour_blind_eyes(sight):
     linear = (np.array([ImageColor.getrgb(colour) for colour in FIRST]) / 255) ** 2.2
     seen = rgb2lab((linear @ np.transpose(sight)).clip(0, 1) ** (1 / 2.2))
     assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(seen, 2)) > 15
+
+
+def test_the_formats_that_were_ticked_are_written_and_offered_again(user, project, folder, monkeypatch):
+    offered = []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        boxes = dialog.findChildren(QCheckBox)
+        offered.append([box.text() for box in boxes if box.isChecked()])
+        next(box for box in boxes if "COCO" in box.text()).click()
+        dialog.accept() if len(offered) == 1 else dialog.reject()
+
+    monkeypatch.setattr(dialogs, "choose_folder", lambda *_: folder / "out")
+    user.start(project)
+    for turn in range(3):
+        QTimer.singleShot(0, answer)
+        user.choose("export_labels")
+        assert turn or "2 masks" in user.message()
+    assert {"coco.json", "s0.png"} <= {path.name for path in (folder / "out").iterdir()}
+    assert offered == [[FORMATS["png"]], *[[FORMATS["png"], FORMATS["coco"]]] * 2]
