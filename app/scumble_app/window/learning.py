@@ -134,6 +134,7 @@ class Learning(QObject):
 
     def _training_ended(self) -> None:
         self.training = False
+        self._read_runs()  # another program may have trained meanwhile
         self.rest()
         self._refresh()
 

@@ -35,7 +35,7 @@ def course(
     def oracle(weights: Floats) -> tuple[Floats, Floats]:
         """Scores the weights too, to keep all the workers busy."""
         jobs: list[tuple[Any, ...]] = [(_violation, each, weights, costs, settings.partial) for each in records]
-        results = list(workers.map_all(operator.call, jobs + [(score, each, weights) for each in records if scored]))
+        results = workers.map_all(operator.call, jobs + [(score, each, weights) for each in records if scored])
         marks[:] = results[len(jobs) :]
         gradients, margins = zip(*results[: len(jobs)], strict=True)
         return np.array(gradients) / counts.sum(), np.array(margins) / counts.sum()
