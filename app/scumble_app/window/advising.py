@@ -17,7 +17,7 @@ class Advising(QObject):
         self._space, self._document, self._panels = space, space.document, space.panels
         self._summaries = space.inspecting.summaries
         self._advice: list[ImageEntry] = []  # still to be visited
-        space.engine.adopted.connect(self._forget)
+        space.learning.adopted.connect(self._forget)
         space.engine.stepped.connect(self._forget)
         space.browsing.switched.connect(self._unmark)
         self._panels.stage.released.connect(self._unmark)

@@ -22,7 +22,7 @@ class Inspecting(QObject):
         self._soon.timeout.connect(self._refresh)
         for signal in (space.changed, space.learning.changed, self._panels.scores.source.currentIndexChanged):
             signal.connect(lambda: self._soon.start())
-        space.engine.adopted.connect(self._forget)
+        space.learning.adopted.connect(self._forget)
         space.engine.summarised.connect(self._summarised)
 
     def close(self) -> None:

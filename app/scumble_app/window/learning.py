@@ -20,6 +20,7 @@ PAUSE = 60  # milliseconds without a stroke before a live update starts
 
 class Learning(QObject):
     changed = Signal()  # the model, or the iteration that is shown
+    adopted = Signal()  # in the same event in which `model` is replaced, so that nothing sees the two out of step
 
     def __init__(self, space: "Workspace") -> None:
         super().__init__(space)
@@ -129,6 +130,7 @@ class Learning(QObject):
         self.model, self.is_live = model, live
         if live:
             self._chosen = None
+        self.adopted.emit()
         self.changed.emit()
         self._show_state()
 

@@ -50,7 +50,7 @@ class Viewing(QObject):
             signal.connect(self.refresh)
         space.browsing.switched.connect(self._switched)
         space.engine.tiled.connect(self._take_tile)
-        space.engine.adopted.connect(self._outdated)
+        space.learning.adopted.connect(self._outdated)
         space.engine.shown.connect(self._shown)
         self._stage.hovered.connect(self._read_out)
         self._stage.viewport.moved.connect(self._moved)
