@@ -1,4 +1,4 @@
-"""Made-up inputs, each large in one way. Nothing was tuned to them."""
+"""Made-up inputs, each large in one way. No default was chosen on them."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Every feature through the command line, Python and the window, on a tiny input and on four large ones."""
+"""The main features through the command line, Python and the window, on a tiny input and on four large ones."""
 
 import sys
 import time
